@@ -1,0 +1,41 @@
+"""Frequent itemsets and association rules by parallel FP-growth, on Spark or in process."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from fpdist.errors import DataError, FpdistError, LimitError, UsageError
+from fpdist.version import __version__
+
+if TYPE_CHECKING:
+    from fpdist.local.api import load, mine
+    from fpdist.local.result import Result
+    from fpdist.ml.estimator import FPGrowth
+    from fpdist.ml.model import FPGrowthModel
+
+# Loaded on first use, so that `mine` never imports PySpark and `--help` imports neither engine.
+_HOMES = {
+    "FPGrowth": "fpdist.ml.estimator",
+    "FPGrowthModel": "fpdist.ml.model",
+    "Result": "fpdist.local.result",
+    "load": "fpdist.local.api",
+    "mine": "fpdist.local.api",
+}
+
+__all__ = [
+    "DataError",
+    "FPGrowth",
+    "FPGrowthModel",
+    "FpdistError",
+    "LimitError",
+    "Result",
+    "UsageError",
+    "__version__",
+    "load",
+    "mine",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'fpdist' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

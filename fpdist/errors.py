@@ -1,0 +1,71 @@
+"""The errors that users can act on, and their way back from an executor.
+
+A message names an option in backticks and snake case, such as `min_support`. Each interface
+shows it in its own spelling: min_support, minSupport or --min-support.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+Spelling = Callable[[str], str]
+
+
+def camel_case(name: str) -> str:
+    first, *rest = name.split("_")
+    return first + "".join(word.title() for word in rest)
+
+
+def spell(message: str, spelling: Spelling) -> str:
+    return re.sub(r"`([a-z][a-z_]*)`", lambda match: spelling(match[1]), message)
+
+
+class FpdistError(Exception):
+    """A run failed for a reason that the message explains."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        self.message = message
+        self.spelling: Spelling = str
+
+    def __str__(self) -> str:
+        return spell(self.message, self.spelling)
+
+    @classmethod
+    def tags(cls) -> tuple[str, str]:
+        """What to put around a message raised on an executor, for `explained` to find it."""
+        return f"[fpdist.{cls.__name__}] ", " [/fpdist]"
+
+
+class UsageError(FpdistError, ValueError):
+    """The options are wrong, or do not fit the input."""
+
+
+class DataError(FpdistError, ValueError):
+    """The input or a stored result is not what it must be."""
+
+
+class LimitError(FpdistError):
+    """The result would be larger than a limit allows."""
+
+
+def find_tagged(text: str) -> FpdistError | None:
+    """The error of ours that Spark has wrapped in a stack trace, if there is one."""
+    for kind in (UsageError, DataError, LimitError, FpdistError):
+        opening, closing = map(re.escape, kind.tags())
+        if match := re.search(f"{opening}(.*?){closing}", text, re.DOTALL):
+            return kind(match[1])
+    return None
+
+
+@contextmanager
+def explained(spelling: Spelling) -> Iterator[None]:
+    """Unwrap errors of ours that come from executors, and spell their options for an interface."""
+    try:
+        yield
+    except Exception as error:
+        ours = error if isinstance(error, FpdistError) else find_tagged(str(error))
+        if ours is None:
+            raise
+        ours.spelling = spelling
+        raise ours from None

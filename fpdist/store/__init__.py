@@ -1,0 +1,1 @@
+"""The result folder, which is also the saved model. Nothing here knows Spark."""

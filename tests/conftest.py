@@ -1,0 +1,41 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def spark(tmp_path_factory):
+    """One real session for all tests: local, or Spark Connect if SPARK_REMOTE names a server."""
+    from pyspark.sql import SparkSession
+
+    os.environ["PYSPARK_PYTHON"] = sys.executable
+    builder = SparkSession.builder.config("spark.sql.shuffle.partitions", "2")
+    if "SPARK_REMOTE" not in os.environ:
+        builder = (
+            builder.master("local[2]")
+            .config("spark.driver.memory", "3g")
+            .config("spark.driver.extraJavaOptions", "-XX:TieredStopAtLevel=1")
+            .config("spark.ui.enabled", "false")
+            .config("spark.ui.showConsoleProgress", "false")
+            .config("spark.sql.warehouse.dir", str(tmp_path_factory.mktemp("warehouse")))
+        )
+    session = builder.getOrCreate()
+    yield session
+    session.stop()
+
+
+@pytest.fixture(scope="session")
+def datasets():
+    """The folder of public data sets with known answers."""
+    folder = os.environ.get("FPDIST_DATASETS")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("FPDIST_DATASETS does not name the folder of public data sets")
+    return Path(folder).resolve()

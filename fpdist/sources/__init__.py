@@ -1,0 +1,1 @@
+"""From files and tables to baskets. Only `options` and `secrets` work without Spark."""

@@ -1,0 +1,61 @@
+"""What to read, and how it was saved."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from fpdist.errors import UsageError
+
+_SEPARATOR_NAMES = {"\\t": "\t", "tab": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+
+
+def _option(default: Any, help: str) -> Any:
+    return field(default=default, metadata={"help": help})
+
+
+@dataclass(frozen=True)
+class Source:
+    path: str = field(metadata={"help": "A file, a folder, a glob or a catalog table."})
+    format: str | None = _option(
+        None,
+        "parquet, orc, json, csv, tsv, fimi, spmf, table (in the catalog), or any other Spark "
+        "source. By default it follows the file's name.",
+    )
+    options: dict[str, str] = field(
+        default_factory=dict, metadata={"help": "An option of the Spark source, as key=value."}
+    )
+    where: str | None = _option(None, "A SQL condition. Only the rows that meet it are read.")
+    sep: str | None = _option(None, "The character between the fields of a text file, or 'tab'.")
+    item_sep: str | None = _option(
+        None, "The character between the items, if `items_col` is text such as 'milk|bread'."
+    )
+    encoding: str | None = _option(
+        None, "The encoding of a text file, such as windows-1252 or utf-16. By default UTF-8."
+    )
+    skip_rows: int = _option(0, "The number of lines to skip at the top of each text file.")
+    item_names: str | None = _option(
+        None, "A file with the columns item and name, to label the summary and the exports."
+    )
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "format", self.format.lower() if self.format else None)
+        for name in ("sep", "item_sep"):
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, character(value, name))
+        if not isinstance(self.skip_rows, int) or self.skip_rows < 0:
+            raise UsageError(f"`skip_rows` is {self.skip_rows!r}, but must be 0 or more.")
+
+    def option(self, *names: str) -> str | None:
+        """The value of a Spark option under any of its names, whose letter case is free."""
+        wanted = {name.lower() for name in names}
+        return next((str(v) for key, v in self.options.items() if key.lower() in wanted), None)
+
+    def is_set(self, name: str) -> bool:
+        return (self.option(name) or "").lower() == "true"
+
+
+def character(value: str, option: str) -> str:
+    """A separator, from the character itself or from its name."""
+    found = _SEPARATOR_NAMES.get(value.lower(), value)
+    if len(found) != 1 or found in '"\r\n':
+        raise UsageError(f"`{option}` is {value!r}, but must be one character, 'tab' or 'space'.")
+    return found

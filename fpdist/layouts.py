@@ -25,7 +25,8 @@ NUMBER = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
 # Messages whose %s an executor fills in.
 NOT_ONE_HOT = (
     "The one-hot column '%s' holds '%s'. A cell must be true, yes or a number above 0 for present, "
-    "or false, no, 0 or empty for absent. If the column is an id, name it in `index_col`."
+    "or false, no, 0 or empty for absent. If the column is an id, name it in `index_col`. "
+    "If a file has lines above its header, give `skip_rows`."
 )
 TWO_WEIGHTS = (
     "The basket %s has two weights, %s and %s. `weight_col` is the number of times that a whole "
@@ -215,4 +216,11 @@ def not_items(column: str, kind: object) -> UsageError:
     return UsageError(
         f"`item_col` {column!r} has the type {kind}, but an item must be a plain value, such as "
         "text or a number. For a column that holds whole baskets, give `items_col` instead."
+    )
+
+
+def not_one_hot(column: str, kind: object) -> UsageError:
+    return UsageError(
+        f"The one-hot column {column!r} has the type {kind}, but must hold booleans, numbers or "
+        "words. If it is an id, name it in `index_col`."
     )

@@ -1,0 +1,1 @@
+"""Mining in this process, without Spark."""

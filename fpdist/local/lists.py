@@ -1,0 +1,103 @@
+"""Python's own baskets (lists, tuples, sets, generators, NumPy arrays) as an Arrow list array."""
+
+import numbers
+from collections.abc import Iterable, Mapping
+from itertools import chain, filterfalse
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from fpdist.errors import DataError
+
+_CONVERSION_ERRORS = (pa.ArrowException, OverflowError, TypeError, ValueError)
+# What Arrow reads as a list by itself.
+_NATIVE = {list, tuple, set, type(None)}
+_PLAIN = {str: pa.large_string(), int: pa.int64()}
+
+
+def list_array(baskets: Iterable[Any]) -> pa.Array | pa.ChunkedArray:
+    """None is no basket. NaN, like None, is no item: pandas pads its rows with it."""
+    if isinstance(baskets, np.ndarray) and baskets.ndim == 2:
+        if baskets.dtype == bool:
+            raise DataError("The array holds booleans, not items. Set `layout` to one-hot.")
+        offsets = np.arange(len(baskets) + 1) * baskets.shape[1]
+        return pa.LargeListArray.from_arrays(offsets, plain_array(baskets.ravel()))
+    rows = baskets if isinstance(baskets, list) else list(baskets)
+    types = set(map(type, rows))
+    if not types <= _NATIVE:
+        rows = list(map(np.ndarray.tolist if types == {np.ndarray} else _as_list, rows))
+    first = next(filterfalse(is_missing, _items(rows)), "")
+    try:
+        # With a type, Arrow saves a pass. It then refuses a number among text, but would cut 2.5
+        # among integers, so other items have their types checked.
+        kind = _PLAIN[str] if isinstance(first, str) else _one_type(_items(rows))
+        return pa.array(rows, kind and pa.large_list(kind), from_pandas=True)
+    except DataError:
+        raise
+    except _CONVERSION_ERRORS as error:
+        _one_type(_items(rows))
+        raise _unreadable(error) from None
+
+
+def plain_array(values: Any, what: str = "items") -> pa.Array | pa.ChunkedArray:
+    """A flat sequence of values that must have one type."""
+    try:
+        return pa.array(values, from_pandas=True)
+    except _CONVERSION_ERRORS as error:
+        _one_type(values, what)
+        raise _unreadable(error) from None
+
+
+def is_basket(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+
+
+def _as_list(basket: Any) -> Any:
+    if isinstance(basket, np.ndarray) and basket.ndim:
+        return basket.tolist()
+    if is_basket(basket):
+        return list(basket)
+    if is_missing(basket):
+        return None
+    raise DataError(
+        f"A basket must be a list of items, but one is the {type(basket).__name__} "
+        f"{basket!r:.100}. Give a list of lists, such as [['milk', 'bread'], ['milk']]. Split a "
+        "text such as 'milk,bread' first, and make a DataFrame of records."
+    )
+
+
+def _items(rows: list[Any]) -> Iterable[Any]:
+    return chain.from_iterable(filter(None, rows))
+
+
+def is_missing(value: Any) -> bool:
+    is_nan = isinstance(value, float | np.floating) and value != value
+    return value is None or is_nan or type(value).__name__ in ("NAType", "NaTType")
+
+
+def _one_type(values: Iterable[Any], what: str = "items") -> pa.DataType | None:
+    """Refuse values of mixed types. Return their Arrow type, if it is a plain one."""
+    values = list(values)
+    types = set(map(type, values)) - {type(None)}
+    if len(types) > 1:
+        examples = {_family(type(v)): v for v in filterfalse(is_missing, values)}
+        if len(examples) > 1:
+            one, other, *_ = examples.values()
+            raise DataError(
+                f"The {what} are of mixed types, such as {one!r:.100} and {other!r:.100}. "
+                "Convert them to one type, for example with str."
+            )
+    return _PLAIN.get(types.pop()) if len(types) == 1 else None
+
+
+def _family(kind: type) -> type:
+    """Python's and NumPy's versions of a type are one type."""
+    families = (bool, str, numbers.Integral, numbers.Real)
+    return next((family for family in families if issubclass(kind, family)), kind)
+
+
+def _unreadable(error: Exception) -> DataError:
+    return DataError(
+        f"The items must be plain values, such as text or numbers of up to 64 bits: {error}"
+    )

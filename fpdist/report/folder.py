@@ -10,7 +10,9 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from fpdist.errors import UsageError
+from fpdist.store.files import LocalFiles
 from fpdist.store.manifest import MANIFEST, Manifest, damaged, not_a_result
+from fpdist.store.parts import data_files
 
 BATCH_ROWS = 65_536
 
@@ -64,7 +66,7 @@ class ResultFolder:
             return pa.Table.from_batches(taken)
 
     def _parts(self, table: str) -> Iterator[pq.ParquetFile]:
-        paths = sorted((self.path / table).glob("[!._]*.parquet"))
+        paths = data_files(LocalFiles(), str(self.path / table))
         if not paths:
             raise damaged(str(self.path), f"{table} has no Parquet files")
         for path in paths:

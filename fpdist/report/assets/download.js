@@ -5,8 +5,11 @@ const quoted = (text) => `"${text.replaceAll('"', '""')}"`;
 /** Text that a spreadsheet will not run as a formula. */
 const textCell = (text) => quoted(/^\s*[=+\-@]/.test(text) ? `'${text}` : text);
 
-/** A side of a rule as a JSON list: no name is ambiguous there, and none starts the cell. */
-const itemsCell = (names) => quoted(`[${names.map((name) => JSON.stringify(name)).join(", ")}]`);
+/** A side as {milk, "x,y"}, like the command's CSV: behind the brace, 007 and =1+1 stay text. */
+function itemsCell(names) {
+  const items = names.map((name) => (/[,{}"]|^\s|\s$|^$/.test(name) ? quoted(name) : name));
+  return quoted(`{${items.join(", ")}}`);
+}
 
 function download(rules) {
   const sides = (suffix, names) =>

@@ -1,0 +1,107 @@
+"""Run the miner's own steps one at a time, and read their arrays back as plain values."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fpdist.batch import keys
+from fpdist.batch.catalog import Catalog
+from fpdist.batch.count import FREQ, ITEM, item_counts
+from fpdist.batch.encode import encode
+from fpdist.batch.groups import Groups
+from fpdist.batch.mine import fp_tree, scratch_for
+from fpdist.batch.rank import Ranking
+from fpdist.batch.sets import Sets
+from fpdist.batch.shard import ranked, shard
+from fpdist.kernels.sets import Array
+from fpdist.kernels.tree import ENTRY, PATH, Tree, count_base, filter_base
+from fpdist.settings import Settings
+
+
+class Path(NamedTuple):
+    """Ascending ranks that stand for some baskets: a transaction, or the way to a node."""
+
+    ranks: tuple[int, ...]
+    baskets: int
+
+
+def paths_of(sets: Sets) -> list[Path]:
+    ranks = (tuple(sets.items[start:stop].tolist()) for start, stop in pairwise(sets.offsets))
+    return list(map(Path, ranks, sets.counts.tolist()))
+
+
+class Ranked:
+    """The steps before any tree: count, rank, reorder and shard."""
+
+    def __init__(self, baskets: pa.Table, min_count: int) -> None:
+        self._block = encode(baskets, max_basket_size=None, fingerprinted=False)
+        counts = item_counts(self._block)
+        frequent = pc.greater_equal(counts[FREQ], min_count)
+        sizes = np.array([baskets.num_rows]), np.array([min_count])
+        self._catalog = Catalog.of(keys.no_columns(1), *sizes, counts.filter(frequent))
+        self._ranking = Ranking.of(self._catalog, Settings(min_count=min_count))
+
+        self.items: pa.Array = self._catalog.decode(self._ranking.item)  # per rank
+        self.counts: Array = self._catalog.freq[self._ranking.item]  # per rank
+        rare = counts.filter(pc.invert(frequent)).sort_by(
+            [(FREQ, "descending"), (ITEM, "ascending")]
+        )
+        self.rare: dict[Any, int] = {row[ITEM]: row[FREQ] for row in rare.to_pylist()}
+        self.transactions, _ = ranked(self._block, self._catalog, self._ranking)
+
+    def shards(self, number: int) -> Iterator[tuple[list[int], list[Path]]]:
+        """Each group's ranks and conditional transactions.
+
+        The items are dealt in turn. Balancing them by cost, as a run does, is noise at this size.
+        """
+        every = np.arange(len(self.items))
+        groups = Groups.of(every, every, np.ones_like(every), number)
+        sent = dict(shard(self._block, self._catalog, self._ranking, groups))
+        for group in range(number):
+            ranks = groups.ranks[groups.stretch(group)].tolist()
+            yield ranks, paths_of(sent.get(group, Sets.room(0, 0)))
+
+
+class FPTree:
+    def __init__(self, transactions: Sets, counts: Array) -> None:
+        """`counts` has a place per rank, with 0 for an item that is not in the tree."""
+        self.transactions = transactions
+        self.header: dict[int, int] = {rank: n for rank, n in enumerate(counts.tolist()) if n}
+        self._ranks = len(counts)
+        entries = np.zeros(len(self.header), ENTRY)
+        entries["item"], entries["count"] = list(self.header), list(self.header.values())
+        self._tree = fp_tree(
+            transactions, entries, False, scratch_for(len(counts), len(transactions))
+        )
+        self._nodes = {int(e["item"]): self._tree.paths[e["first"] : e["end"]] for e in entries}
+
+    def pattern_base(self, rank: int) -> list[Path]:
+        """The prefix path and the count of each of an item's nodes."""
+        cells, nodes = self._tree.cells, self._nodes[rank].tolist()
+        return sorted(Path(tuple(cells[start:stop].tolist()), n) for start, stop, n in nodes)
+
+    def nodes(self) -> list[Path]:
+        """Depth first, since that is how paths sort."""
+        return sorted(
+            Path((*prefix, rank), count)
+            for rank in self.header
+            for prefix, count in self.pattern_base(rank)
+        )
+
+    def base_counts(self, rank: int, min_count: int) -> Array:
+        """For each rank, its count in this item's pattern base, or 0 if that is too low."""
+        scratch = scratch_for(self._ranks, 0)
+        count_base(self._tree.cells, self._nodes[rank], min_count, scratch)
+        return scratch.tally
+
+    def conditional(self, rank: int, min_count: int) -> "FPTree":
+        base, counts = self._nodes[rank], self.base_counts(rank, min_count)
+        out = Tree(np.empty(len(self._tree.cells) + 1, np.int32), np.empty(len(base), PATH))
+        cells, rows = filter_base(self._tree.cells, base, counts, out, 0, 0)
+        kept = out.paths[:rows]
+        transactions = Sets.of(kept["stop"] - kept["start"], out.cells[:cells], kept["count"])
+        return FPTree(transactions, counts)

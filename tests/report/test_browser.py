@@ -1,0 +1,197 @@
+import csv
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+TAG, QUOTES, FORMULA, TEA = "</script><b>x</b>", "7\" tin, 'big'", "=1+1", "緑茶 чай"
+ENTITY = "R&amp;D %{x}"
+# 20 baskets: TAG is in 10, QUOTES 8, FORMULA 6, TEA 4 and ENTITY 3.
+BASKETS = (
+    [[TAG, QUOTES]] * 8 + [[TAG, FORMULA]] * 2 + [[FORMULA, TEA]] * 4 + [[ENTITY]] * 3 + [[]] * 3
+)
+
+
+@pytest.fixture
+def page(saved, open_report):
+    return open_report(saved(BASKETS, min_count=2, min_confidence=0.3, measures=["conviction"]))
+
+
+def rules(page, within="#rules tbody tr"):
+    sides = "row => ['.antecedent', '.consequent'].map(side => row.querySelector(side).textContent)"
+    found = page.locator(f"{within}:has(.item)").evaluate_all(f"rows => rows.map({sides})")
+    return list(map(tuple, found))
+
+
+def column(page, title):
+    return page.locator(f"#rules td[data-label='{title}']").all_text_contents()
+
+
+def chart(page, name):
+    page.wait_for_selector("aside[aria-busy=false]")
+    return page.locator(name)
+
+
+def dots(page):
+    return chart(page, "#scatter").evaluate("c => c.data[0].x.map((x, i) => [x, c.data[0].y[i]])")
+
+
+def point_at(page, mark):
+    mark.scroll_into_view_if_needed()
+    box = mark.bounding_box()
+    place = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    page.mouse.move(*place)
+    page.wait_for_selector(".hovertext")
+    return place
+
+
+def tooltip(page):
+    return " ".join(page.locator(".hovertext tspan.line").all_text_contents())
+
+
+def download(page):
+    with page.expect_download() as started:
+        page.click("#download")
+    with open(started.value.path(), encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_rules_read_as_sentences_and_sort(page):
+    assert rules(page) == [
+        (QUOTES, TAG),
+        (TAG, QUOTES),
+        (TEA, FORMULA),
+        (FORMULA, TEA),
+        (FORMULA, TAG),
+    ]
+    assert page.locator("#rules .sentence").nth(3).text_content() == (
+        f"Of the 6 baskets with {FORMULA}, 4 (66.7%) also had {TEA}, 3.3 times the usual rate."
+    )
+    assert column(page, "Extra baskets") == ["4", "4", "3", "3", "-1"]
+    assert page.locator("b").count() == 0
+
+    page.click("th >> text=Lift")
+    assert column(page, "Lift") == ["3.33", "3.33", "2.00", "2.00", "0.67"]
+    page.click("th >> text=Lift")
+    assert column(page, "Lift") == ["0.67", "2.00", "2.00", "3.33", "3.33"]
+    page.click("th >> text=Conviction")
+    assert column(page, "Conviction") == ["∞", "∞", "3", "2.4", "0.75"]
+
+
+def test_filters_narrow_the_table_and_the_charts(page):
+    assert len(dots(page)) == 5
+    for field, text, expected in [
+        ("search", "ЧАЙ 1+", {(TEA, FORMULA), (FORMULA, TEA)}),
+        ("antecedent", FORMULA, {(FORMULA, TEA), (FORMULA, TAG)}),
+        ("consequent", "script", {(QUOTES, TAG), (FORMULA, TAG)}),
+        ("confidence", "80", {(QUOTES, TAG), (TAG, QUOTES), (TEA, FORMULA)}),
+        ("both", "5", {(QUOTES, TAG), (TAG, QUOTES)}),
+        ("most", "10", {(FORMULA, TAG)}),
+        ("lift", "3", {(TEA, FORMULA), (FORMULA, TEA)}),
+    ]:
+        page.fill(f"[name={field}]", text)
+        assert set(rules(page)) == expected, field
+        page.fill(f"[name={field}]", "")
+
+    page.fill("[name=antecedent]", TEA)
+    assert page.text_content("#count") == "1 of 5 rules"
+    assert dots(page) == [[20, 100]]
+    assert chart(page, "#items .ytick").all_text_contents() == [FORMULA, TEA]
+
+    page.fill("[name=search]", "no such thing")
+    assert page.text_content("#page") == "No rule passes these filters."
+    assert chart(page, ".point").count() == 0
+    page.click("text=Clear")
+    page.wait_for_selector("#count:text-is('5 rules')")
+    assert len(dots(page)) == 5
+
+
+def test_picking_an_item_shows_what_leads_to_it_and_follows(page):
+    page.locator("#rules .item", has_text=FORMULA).first.click()
+    assert page.text_content("#picked h2") == FORMULA
+    assert rules(page, "#leads li") == [(TEA, FORMULA)]
+    assert rules(page, "#follows li") == [(FORMULA, TEA), (FORMULA, TAG)]
+    assert len(rules(page)) == 3
+    assert chart(page, "#network-title").text_content() == f"Around {FORMULA}"
+
+    page.mouse.click(*point_at(page, page.locator("#network .point").nth(2)))
+    assert page.text_content("#picked h2") == TAG
+    page.click("#unpick")
+    assert page.is_hidden("#picked")
+    assert len(rules(page)) == 5
+
+
+def test_names_stay_text_in_charts(page):
+    labels = chart(page, "#items .ytick").all_text_contents()
+    assert labels == [TAG, QUOTES, FORMULA, TEA, ENTITY]
+    place = point_at(page, page.locator("#scatter .point").first)
+    assert tooltip(page) == (
+        f"Of the 6 baskets with {FORMULA}, 2 (33.3%) also had {TAG}, 0.67 times the usual rate."
+    )
+    page.mouse.click(*place)
+    assert rules(page, "tr.found") == [(FORMULA, TAG)]
+
+
+def test_download_holds_the_filtered_rules(page):
+    page.fill("[name=confidence]", "100")
+    first, second = download(page)
+    assert first["antecedent"] == """{"7"" tin, 'big'"}"""
+    assert first["consequent"] == "{" + TAG + "}"
+    assert second == {
+        "antecedent": "{" + TEA + "}",
+        "consequent": "{=1+1}",
+        "antecedent_baskets": "4",
+        "baskets": "4",
+        "support": "0.2",
+        "confidence": "1",
+        "lift": str(10 / 3),
+        "extra_baskets": "2.8",
+        "conviction": "Infinity",
+    }
+
+
+def test_segments_and_names(saved, open_report):
+    table = pa.table(
+        {
+            "items": [[1, 2]] * 3 + [[3]] + [[1, 3], [1, 3], [2]],
+            "<i>shop": [FORMULA] * 4 + [None] * 3,
+        }
+    )
+    folder = saved(table, min_count=2, segment_cols=["<i>shop"])
+    (folder / "names").mkdir()
+    names = pa.table({"item": [1, 2, 3], "name": [TAG, "jam", "jam"]})
+    pq.write_table(names, folder / "names" / "part-0.parquet")
+    page = open_report(folder)
+    assert page.locator("i, b").count() == 0
+    assert page.text_content("#count") == "4 rules"
+    assert {row["<i>shop"] for row in download(page)} == {"'=1+1", ""}
+
+    page.select_option("[name=segment]", label="(none) (3 baskets)")
+    assert set(rules(page)) == {(TAG, "jam (3)"), ("jam (3)", TAG)}
+    assert column(page, "Support") == ["66.7%"] * 2
+    assert chart(page, "#items").evaluate("chart => chart.data[0].x") == [2, 2]
+    page.fill("[name=antecedent]", "jam")
+    [row] = download(page)
+    assert (row["antecedent"], row["antecedent_names"]) == ("{3}", "{jam (3)}")
+
+
+def test_many_rules_on_a_phone(saved, open_report):
+    basket = ["W" * 70, *"abcde"]
+    page = open_report(saved([basket, basket, []], min_count=2), rules=30)
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert "holds 30 of the 186 rules" in page.text_content("#notice")
+    page.click("#next")
+    page.click("#next")
+    assert (page.text_content("#page"), len(rules(page))) == ("Page 3 of 3", 6)
+    page.fill("[name=picked]", basket[0])
+    chart(page, "#items")
+    page.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_a_result_without_rules_shows_its_itemsets(saved, open_report):
+    page = open_report(saved([[TAG, TEA], [TAG], [TEA], [TEA]], min_count=1))
+    assert "lower --min-confidence" in page.inner_text("#notice")
+    assert page.locator("#itemsets .item").all_text_contents() == [TAG, TEA]
+    assert page.locator("#itemsets td + td").all_text_contents() == ["1", "25%"]
+    page.wait_for_selector("#items .ytick")
+    assert page.locator("#items .ytick").all_text_contents() == [TEA, TAG]

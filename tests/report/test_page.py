@@ -1,0 +1,91 @@
+import html
+import re
+import subprocess
+import sys
+
+import pyarrow as pa
+import pytest
+from click.testing import CliRunner
+
+from fpdist import DataError, UsageError
+from fpdist.cli.report import report
+from fpdist.report.content import Content
+from fpdist.report.folder import ResultFolder
+from fpdist.report.page import render
+
+BASKETS = [list("ab")] * 7 + [list("c")] * 18
+
+
+def paragraph(folder, name):
+    inner = re.search(f'id="{name}">(.*?)</p>', render(str(folder)), re.DOTALL)[1]
+    return html.unescape(" ".join(re.sub("<.*?>", "", inner).split()))
+
+
+@pytest.mark.parametrize(
+    ("parameters", "words"),
+    [
+        (
+            {"min_support": 0.28},
+            "We looked for items that appear together in 25 baskets. A combination had to be in "
+            "at least 28% of the baskets (7 baskets). A rule had to hold at least 80% of the time.",
+        ),
+        (
+            {"top_k": 2, "max_length": 2},
+            "at least 7 baskets, be among the 2 most frequent and have at most 2 items.",
+        ),
+        ({"min_count": 2, "min_lift": 1.5}, "80% of the time and have a lift of at least 1.5."),
+        ({"min_count": 2, "exclude_items": ["<b>", "c"]}, "Items ignored: “<b>” and “c”."),
+    ],
+)
+@pytest.mark.filterwarnings("ignore")
+def test_the_summary_gives_the_thresholds(saved, parameters, words):
+    assert words in paragraph(saved(BASKETS, **parameters), "summary")
+
+
+@pytest.mark.parametrize(
+    ("support", "advice"),
+    [(0.9, "No combination met the thresholds. Mine again"), (0.5, "No two items appear together")],
+)
+@pytest.mark.filterwarnings("ignore")
+def test_an_empty_result_says_what_to_try(saved, support, advice):
+    assert advice in paragraph(saved(BASKETS, min_support=support), "notice")
+
+
+def test_a_small_segment_keeps_its_rules_beside_a_large_one(saved):
+    baskets = [list("abcdef")] * 3 + [[]] * 9 + [list("xy")] * 2
+    table = pa.table({"items": baskets, "shop": ["large"] * 12 + ["small"] * 2})
+    content = Content(ResultFolder(str(saved(table, min_count=2, segment_cols="shop"))), limit=10)
+    shops = [content.segments[number]["label"] for number in content.rules["segment"]]
+    assert (shops.count("large"), shops.count("small")) == (8, 2)
+
+
+def test_what_is_not_a_whole_local_result_is_refused(saved, tmp_path):
+    with pytest.raises(DataError, match="not an fpdist result"):
+        render(str(tmp_path))
+    with pytest.raises(UsageError, match="local folder"):
+        render("s3a://bucket/result")
+    folder = saved(BASKETS, min_count=2)
+    part = next((folder / "rules").glob("*.parquet"))
+    (folder / "rules" / "copy.parquet").write_bytes(part.read_bytes())
+    with pytest.raises(DataError, match="rules has 4 rows instead of 2"):
+        render(str(folder))
+    part.write_bytes(b"cut short")
+    with pytest.raises(DataError, match="damaged: rules cannot be read"):
+        render(str(folder))
+
+
+def test_the_command_writes_only_html_files(saved, tmp_path):
+    folder = saved(BASKETS, min_count=2)
+    page = tmp_path / "new" / "page.html"
+    assert CliRunner().invoke(report, [str(folder), "--output", str(page)]).exit_code == 0
+    assert page.read_text(encoding="utf-8") == render(str(folder))
+    refused = CliRunner().invoke(report, [str(folder), "--output", str(folder / "run.json")])
+    assert "ends in .html" in str(refused.exception)
+
+
+def test_a_report_needs_neither_engine(saved):
+    code = (
+        "import sys; from fpdist.report.page import render; render(sys.argv[1]); "
+        "assert not {'pyspark', 'numba'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code, saved(BASKETS, min_count=2)], check=True)

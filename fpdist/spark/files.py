@@ -1,6 +1,6 @@
 """Files on any file system that Spark can reach, through Hadoop's FileSystem."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
@@ -66,8 +66,7 @@ class HadoopFiles:
             return bytes(self._jvm.org.apache.commons.io.IOUtils.toByteArray(stream))
 
     def write_bytes(self, path: str, content: bytes) -> None:
-        with self._at(path) as (system, location), closing(system.create(location)) as stream:
-            stream.write(bytearray(content))
+        self.concatenate(path, content, [])
 
     def rename(self, source: str, target: str) -> bool:
         """Move a file or folder. If the target exists, change nothing and return False."""
@@ -88,6 +87,14 @@ class HadoopFiles:
     def delete(self, folder: str) -> None:
         with self._at(folder) as (system, location):
             system.delete(location, True)
+
+    def concatenate(self, path: str, head: bytes, parts: Iterable[str]) -> None:
+        """Write one file of `head` and the parts, which stream through without being held."""
+        with self._at(path) as (system, location), closing(system.create(location)) as whole:
+            whole.write(bytearray(head))
+            for part in parts:
+                with closing(system.open(self._path(part))) as stream:
+                    self._jvm.org.apache.commons.io.IOUtils.copyLarge(stream, whole)
 
     def download(self, path: str, local: str) -> None:
         """Copy a file or folder to a path on the local disk that does not exist yet."""

@@ -105,7 +105,11 @@ class Destination:
         if not self.files.exists(self.path):
             return
         for path in inputs:
-            if f"{self.files.resolve(path)}/".startswith(f"{self.path}/"):
+            try:
+                resolved = self.files.resolve(path)
+            except OSError:  # not a path, such as a database's URL
+                continue
+            if f"{resolved}/".startswith(f"{self.path}/"):
                 raise UsageError(
                     f"{self.given} holds the input {path}, which replacing it would delete. "
                     "Choose another folder."

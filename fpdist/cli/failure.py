@@ -1,0 +1,61 @@
+"""Turn whatever went wrong into a short message without secrets, and an exit code."""
+
+import re
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+from fpdist.cli.options import flag
+from fpdist.cli.terminal import printable
+from fpdist.errors import DataError, FpdistError, LimitError, UsageError, explained
+from fpdist.sources.secrets import redact
+
+FAILED, USAGE, BAD_DATA, TOO_LARGE, INTERRUPTED = 1, 2, 3, 4, 130
+EXIT_CODES_HELP = (
+    f"Exit codes: 0 done, {FAILED} the run failed, {USAGE} wrong options, {BAD_DATA} bad data, "
+    f"{TOO_LARGE} the result would pass a limit."
+)
+_CODES = {UsageError: USAGE, DataError: BAD_DATA, LimitError: TOO_LARGE}
+
+# The lines of a Java or Python stack trace that name an exception.
+_CAUSE = re.compile(r"^(?:Caused by: |: )?([\w.$]+(?:Error|Exception)\b.*)$", re.MULTILINE)
+_OUT_OF_MEMORY = (
+    "Spark ran out of memory. Raise spark.driver.memory with --spark-conf, or on a cluster "
+    "spark.executor.memory."
+)
+
+
+@contextmanager
+def reported(context: click.Context) -> Iterator[None]:
+    """The callbacks of the options put `secrets` and `verbose` in the context's `meta`."""
+    try:
+        with explained(flag):
+            yield
+        return
+    except click.ClickException as error:
+        error.message = redact(error.message)  # type: ignore[misc]
+        raise
+    except (click.exceptions.Exit, click.Abort, BrokenPipeError):
+        raise
+    except KeyboardInterrupt:
+        code, message = INTERRUPTED, "Interrupted."
+    except FpdistError as error:
+        code, message = _CODES.get(type(error), FAILED), str(error)
+    except Exception as error:
+        code = FAILED
+        message = traceback.format_exc() if context.meta.get("verbose") else _unforeseen(error)
+    lines = redact(message, context.meta.get("secrets")).split("\n")
+    click.echo("Error: " + "\n".join(map(printable, lines)), err=True)
+    context.exit(code)
+
+
+def _unforeseen(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return f"The run failed: {error}"
+    text = "".join(traceback.format_exception_only(error))
+    if "java.lang.OutOfMemoryError" in text:
+        return _OUT_OF_MEMORY
+    cause = (_CAUSE.findall(text) or [text.strip()])[-1]
+    return f"The run failed: {cause[:600]}\nAdd --verbose for Spark's log and the stack trace."

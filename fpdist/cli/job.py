@@ -1,0 +1,72 @@
+"""What mining and recommending both do around their work: start Spark, publish and export."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from itertools import chain
+from urllib.parse import unquote
+
+from pyspark.sql import DataFrame, SparkSession
+
+from fpdist.cli import exports
+from fpdist.cli.options import Request
+from fpdist.cli.session import session
+from fpdist.cli.terminal import Log, logged
+from fpdist.spark.files import HadoopFiles
+from fpdist.spark.folder import literal
+from fpdist.store.folder import publishing
+
+
+@dataclass(frozen=True)
+class Job:
+    request: Request
+    spark: SparkSession
+    files: HadoopFiles
+    log: Log
+
+    def publishing(self, read: DataFrame, manifest: str, *also: str) -> AbstractContextManager[str]:
+        """Stage the output, which must hold neither what is `read` nor the paths in `also`."""
+        request = self.request
+        named = filter(None, [request.source.path, request.source.item_names, *also])
+        return publishing(
+            self.files,
+            request.output,
+            overwrite=request.overwrite,
+            protect=chain(named, _folders_of(read)),
+            manifest=manifest,
+        )
+
+    def read(self, folder: str) -> DataFrame:
+        return self.spark.read.parquet(literal(folder))
+
+    def export_files(self, frame: DataFrame, stem: str, rows: int) -> None:
+        for kind in dict.fromkeys(self.request.export):
+            name = f"{stem.rpartition('/')[2]}.{kind}"
+            self.log.stage(f"export {name}")
+            exports.export_file(frame, self.files, f"{stem}.{kind}")
+            if kind == "csv" and rows > exports.SPREADSHEET_ROWS:
+                self.log.warn(f"{name} has {rows:,} rows, more than a spreadsheet will show.")
+
+    def check_table(self, table: str, columns: list[str]) -> None:
+        if prefix := self.request.export_table:
+            exports.check_table(self.spark, f"{prefix}_{table}", columns, self.request.overwrite)
+
+    def export_table(self, frame: DataFrame, table: str) -> str:
+        name = f"{self.request.export_table}_{table}"
+        self.log.stage(f"export the table {name}")
+        frame.write.saveAsTable(name, mode="overwrite" if self.request.overwrite else "error")
+        return f"the table {name}"
+
+
+@contextmanager
+def started(request: Request) -> Iterator[Job]:
+    uses_catalog = request.export_table is not None or request.source.format == "table"
+    with logged({**request.source.options, **request.spark_conf}) as log:
+        log.stage("start Spark")
+        with session(request.spark_conf, verbose=request.verbose, catalog=uses_catalog) as spark:
+            yield Job(request, spark, HadoopFiles(spark), log)
+
+
+def _folders_of(frame: DataFrame) -> Iterator[str]:
+    """Where a glob or a table really is. Lazy, as it matters only if the output exists."""
+    yield from {unquote(file).rpartition("/")[0] for file in frame.inputFiles()}

@@ -1,0 +1,46 @@
+"""`fpdist mine`: its options. The work is in `mining_job`."""
+
+from typing import Any
+
+import click
+
+from fpdist.cli import options
+from fpdist.errors import UsageError
+
+
+@click.command(
+    cls=options.Sectioned,
+    short_help="Find frequent itemsets and association rules.",
+    sections={
+        "What to mine": options.MINING,
+        "Input": options.INPUT,
+        "Output": [
+            *options.OUTPUT,
+            options.option("rules", "Write rules as well as itemsets.", bool, default=True),
+            options.option("report", "Also write an HTML page about the result.", metavar="FILE"),
+        ],
+        "Run": options.RUN,
+    },
+)
+@click.argument("input")
+def mine(**values: Any) -> None:
+    """Mine the baskets in INPUT: a file, a folder, a glob or, with --format table, a table.
+
+    \b
+    fpdist mine baskets.csv --output out --min-support 0.01 --min-confidence 0.5
+    fpdist mine orders.csv --basket-col order --item-col item --output out --top-k 1000
+    """
+    settings = options.build_settings(values)
+    if not (settings.min_support or settings.min_count or settings.top_k):
+        raise UsageError(
+            "Say how frequent an itemset must be: give `min_support` (a share of the baskets, such "
+            "as 0.01), `min_count` (a number of baskets) or `top_k` (a number of itemsets)."
+        )
+    report = values["report"]
+    if report is not None and not report.lower().endswith((".html", ".htm")):
+        raise UsageError(f"`report` is {report}, but must be a file whose name ends in .html.")
+    request = options.Request.of(values)
+
+    from fpdist.cli import mining_job
+
+    mining_job.run(request, settings, rules=values["rules"], report=report)

@@ -1,0 +1,83 @@
+"""The work of `fpdist mine`: read, mine, publish, export and summarise."""
+
+import tempfile
+from dataclasses import replace
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from fpdist.cli import summary
+from fpdist.cli.job import Job, started
+from fpdist.cli.labels import Names, collect_names, with_names
+from fpdist.cli.options import Request
+from fpdist.settings import Settings
+from fpdist.sources.reader import read_baskets
+from fpdist.spark.cells import column
+from fpdist.spark.mining import mine
+from fpdist.store.manifest import ITEMS, ITEMSETS, MANIFEST, RULES, Manifest
+
+# For each table: its lists of items, and the measures that sort it best first.
+_LISTS = {ITEMSETS: ["items"], RULES: ["antecedent", "consequent"]}
+_ORDER = {ITEMSETS: ["freq"], RULES: ["lift", "confidence", "support"]}
+
+
+def run(request: Request, settings: Settings, *, rules: bool, report: str | None) -> None:
+    tables = [ITEMSETS, RULES] if rules else [ITEMSETS]
+    with started(request) as job:
+        for table in tables:
+            job.check_table(table, _LISTS[table] + _ORDER[table])
+        job.log.stage("open the input")
+        baskets = read_baskets(
+            job.spark,
+            request.source,
+            request.layout,
+            segment_cols=settings.segment_cols,
+            weight_col=settings.weight_col,
+        )
+        settings = replace(
+            settings, segment_cols=baskets.segment_cols, weight_col=baskets.weight_col
+        )
+
+        with job.publishing(baskets.frame, MANIFEST) as staged:
+            result = mine(
+                baskets.frame, settings, min_baskets=request.min_baskets, on_stage=job.log.stage
+            )
+            run = result.write(staged, rules=rules, names=baskets.names, input=baskets.description)
+            best = result.best_rules(summary.BEST_RULES).to_pylist() if run.rules else []
+            names: Names = {}
+            if baskets.names is not None:
+                names = collect_names(baskets.names, job.read(f"{staged}/{ITEMS}"))
+            for table in tables if request.export else []:
+                frame = _best_first(job.read(f"{staged}/{table}"), table, settings)
+                frame = with_names(frame, _LISTS[table], names)
+                job.export_files(frame, f"{staged}/{table}", _rows(run, table))
+
+        written = [request.output]
+        for table in tables if request.export_table else []:
+            frame = with_names(job.read(f"{request.output}/{table}"), _LISTS[table], names)
+            written.append(job.export_table(frame, table))
+        if report:
+            _write_report(job, report)
+            written.append(report)
+    summary.show(run, settings, best, names, written)
+
+
+def _best_first(frame: DataFrame, table: str, settings: Settings) -> DataFrame:
+    segments = map(column, settings.segment_cols)
+    return frame.orderBy(*segments, *map(F.desc, _ORDER[table]), *_LISTS[table])
+
+
+def _rows(run: Manifest, table: str) -> int:
+    return run.itemsets if table == ITEMSETS else run.rules or 0
+
+
+def _write_report(job: Job, path: str) -> None:
+    from fpdist.report.page import render
+
+    job.log.stage("write the report")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = job.files.local_path(job.request.output)
+        if folder is None:
+            folder = f"{scratch}/result"
+            job.files.download(job.request.output, folder)
+        job.files.write_bytes(path, render(folder).encode())

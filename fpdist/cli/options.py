@@ -1,0 +1,145 @@
+"""The options that the commands share, derived from the dataclasses that declare them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import MISSING, Field, dataclass, fields
+from typing import Any, TypeVar
+
+import click
+
+from fpdist.cli.config import CONFIG
+from fpdist.errors import UsageError, spell
+from fpdist.layouts import Layout
+from fpdist.settings import PARAMETERS, Parameter, Settings
+from fpdist.sources.options import Source
+
+T = TypeVar("T", bound="Layout | Source | Request")
+
+EXPORTS = ("csv", "jsonl")
+# A repeatable option takes one value each time.
+_SINGULAR = {"segment_cols": "segment_col", "basket_cols": "basket_col", "options": "option"}
+
+
+def flag(name: str) -> str:
+    return "--" + _SINGULAR.get(name, name).replace("_", "-")
+
+
+class Sectioned(click.Command):
+    """A command whose help lists its options under headings."""
+
+    def __init__(self, *, sections: Mapping[str, list[click.Option]], **rest: Any) -> None:
+        super().__init__(**rest)
+        self.sections = sections
+        self.params += [option for options in sections.values() for option in options]
+
+    def format_options(self, context: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, options in self.sections.items():
+            records = [option.get_help_record(context) for option in options]
+            with formatter.section(heading):
+                formatter.write_dl(list(filter(None, records)))
+
+
+def option(name: str, help: str, kind: Any = str, **traits: Any) -> click.Option:
+    spelling, help = flag(name), spell(help, flag)
+    if kind is bool:  # the negative form overrides a --config file
+        return click.Option([f"{spelling}/--no-{spelling[2:]}", name], help=help, **traits)
+    if traits.get("multiple"):
+        help += " Repeatable."
+    return click.Option([spelling, name], type=kind, help=help, **traits)
+
+
+def _pairs(name: str, help: str) -> click.Option:
+    def parse(context: click.Context, _: click.Parameter, words: Iterable[str]) -> dict[str, str]:
+        if not all("=" in word for word in words):  # not shown, since it may be a password
+            raise UsageError(f"`{name}` must have the form key=value.")
+        pairs = dict(word.split("=", 1) for word in words)
+        context.meta.setdefault("secrets", {}).update(pairs)
+        return pairs
+
+    return option(name, help, multiple=True, metavar="KEY=VALUE", callback=parse)
+
+
+def _of_parameter(parameter: Parameter) -> click.Option:
+    kind = str if parameter.kind is object else parameter.kind
+    if parameter.name == "measures":
+        return option("measures", f"{parameter.help} Commas separate them.", multiple=True)
+    return option(
+        parameter.name,
+        parameter.help.partition(" In Python ")[0],
+        kind,
+        default=parameter.default,
+        show_default=bool(parameter.default),
+        multiple=parameter.many,
+    )
+
+
+def _of_field(field: Field[Any]) -> click.Option:
+    help = field.metadata["help"]
+    if field.default is MISSING:
+        return _pairs(field.name, help)
+    kind = type(field.default) if isinstance(field.default, int) else str
+    return option(field.name, help, kind, default=field.default, multiple=field.default == ())
+
+
+def _remember(context: click.Context, parameter: click.Parameter, value: Any) -> Any:
+    context.meta[str(parameter.name)] = value
+    return value
+
+
+MINING = [_of_parameter(parameter) for parameter in PARAMETERS.values()]
+INPUT = [_of_field(field) for field in (*fields(Layout), *fields(Source)) if field.name != "path"]
+OUTPUT = [
+    click.Option(["--output", "-o"], required=True, metavar="DIR", help="The folder to write."),
+    option("overwrite", "Replace an earlier result, once the new one is whole.", bool),
+    option("export", "Also put files of this kind in DIR.", click.Choice(EXPORTS), multiple=True),
+    option(
+        "export_table",
+        "Also write catalog tables whose names start with this, such as shop.basket.",
+        metavar="PREFIX",
+    ),
+    option(
+        "min_baskets",
+        "With fewer baskets than this, fail and leave the earlier result.",
+        click.IntRange(min=0),
+        default=1,
+        show_default=True,
+        metavar="INTEGER",
+    ),
+]
+RUN = [
+    CONFIG,
+    _pairs("spark_conf", "A setting of the Spark session, such as spark.driver.memory=8g."),
+    option("verbose", "Show Spark's log and stack traces.", bool, callback=_remember),
+]
+
+
+@dataclass(frozen=True)
+class Request:
+    """The values of the options INPUT, OUTPUT and RUN."""
+
+    source: Source
+    layout: Layout
+    output: str
+    overwrite: bool
+    export: tuple[str, ...]
+    export_table: str | None
+    min_baskets: int
+    spark_conf: dict[str, str]
+    verbose: bool
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> "Request":
+        for name in ("input", "output"):
+            if not values[name].strip():  # as from a shell variable that is not set
+                raise UsageError(f"The {name} is an empty name.")
+        source = _build(Source, {**values, "path": values["input"]})
+        return _build(cls, {**values, "source": source, "layout": _build(Layout, values)})
+
+
+def _build(kind: type[T], values: Mapping[str, Any]) -> T:
+    return kind(**{f.name: values[f.name] for f in fields(kind) if f.name in values})
+
+
+def build_settings(values: Mapping[str, Any]) -> Settings:
+    given = {name: values[name] for name in PARAMETERS}
+    given["measures"] = [name.strip() for word in values["measures"] for name in word.split(",")]
+    return Settings(**given)

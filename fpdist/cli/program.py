@@ -1,0 +1,29 @@
+"""The group of commands, and what they all do with a failure."""
+
+from typing import Any
+
+import click
+
+from fpdist.cli.failure import EXIT_CODES_HELP, reported
+from fpdist.cli.mine import mine
+from fpdist.cli.recommend import recommend
+from fpdist.cli.report import report
+from fpdist.cli.tree import tree
+from fpdist.version import __version__
+
+
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        with reported(context):
+            return super().invoke(context)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[mine, recommend, report, tree],
+    epilog=EXIT_CODES_HELP,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, prog_name="fpdist")
+def main() -> None:
+    """Frequent itemsets and association rules by parallel FP-growth on Spark."""

@@ -1,0 +1,45 @@
+"""Public data sets, against the answers of other implementations."""
+
+import csv
+import gzip
+import os
+import shlex
+from pathlib import Path
+
+import pytest
+
+from tests.running import counts, manifest, rows
+
+pytestmark = pytest.mark.slow
+
+ANSWERS = Path(os.environ.get("FPDIST_DATASETS", "")) / "expected.csv"
+RUNS = list(csv.DictReader(ANSWERS.read_text().splitlines())) if ANSWERS.exists() else []
+
+
+@pytest.mark.parametrize("target", ["frequent", "closed", "maximal"])
+@pytest.mark.parametrize("row", RUNS, ids=lambda row: f"{row['file']}-{row['min_support']}")
+def test_expected_counts(fpdist, datasets, tmp_path, row, target):
+    out = tmp_path / "out"
+    fpdist(
+        *("mine", datasets / row["file"], *shlex.split(row["options"]), "--output", out),
+        *("--min-support", row["min_support"], "--min-confidence", row["min_confidence"]),
+        *(() if target == "frequent" else ("--target", target, "--no-rules")),
+    )
+    assert manifest(out)["min_count"] == int(row["min_count"])
+    if target == "frequent":
+        columns = ("baskets", "itemsets", "sum_of_freq", "rules")
+        assert counts(out) == tuple(int(row[name]) for name in columns)
+    else:
+        assert counts(out)[1] == int(row[target])
+
+
+@pytest.mark.parametrize("target", ["frequent", "closed", "maximal"])
+def test_every_itemset_of_t10(fpdist, datasets, tmp_path, target):
+    out = tmp_path / "out"
+    source = datasets / "T10I4D100K.dat"
+    fpdist("mine", source, "-o", out, "--min-count=100", "--target", target, "--no-rules")
+    with gzip.open(datasets / f"T10I4D100K.count100.{target}.txt.gz", "rt") as file:
+        lines = [line.split() for line in file if line.strip()]
+    expected = [(sorted(items), int(count.strip("()"))) for *items, count in lines]
+    found = [(sorted(map(str, row["items"])), row["freq"]) for row in rows(out / "itemsets")]
+    assert sorted(found) == sorted(expected)

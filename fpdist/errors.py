@@ -5,10 +5,13 @@ shows it in its own spelling: min_support, minSupport or --min-support.
 """
 
 import re
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 Spelling = Callable[[str], str]
+_spelling: ContextVar[Spelling] = ContextVar("spelling", default=str)
 
 
 def camel_case(name: str) -> str:
@@ -58,9 +61,14 @@ def find_tagged(text: str) -> FpdistError | None:
     return None
 
 
+def warn(message: str) -> None:
+    warnings.warn(spell(message, _spelling.get()), stacklevel=2)
+
+
 @contextmanager
 def explained(spelling: Spelling) -> Iterator[None]:
     """Unwrap errors of ours that come from executors, and spell their options for an interface."""
+    token = _spelling.set(spelling)
     try:
         yield
     except Exception as error:
@@ -69,3 +77,5 @@ def explained(spelling: Spelling) -> Iterator[None]:
             raise
         ours.spelling = spelling
         raise ours from None
+    finally:
+        _spelling.reset(token)

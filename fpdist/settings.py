@@ -7,10 +7,11 @@ page all derive from `Settings`.
 import difflib
 import numbers
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from fpdist.errors import UsageError
+from fpdist.measures import ALWAYS, MEASURES, SHORTHANDS
 
 DEFAULT_MIN_SUPPORT = 0.3
 TARGETS = ("frequent", "closed", "maximal")
@@ -108,7 +109,12 @@ class Settings:
         allowed="true or false",
     )
     measures: tuple[str, ...] = _declare(
-        (), str, "More columns for the rules, such as leverage.", many=True, allowed="a name"
+        (),
+        str,
+        "More columns for the rules, such as leverage, p_value, counts or all.",
+        many=True,
+        allowed="one of " + ", ".join([*MEASURES, *SHORTHANDS]),
+        check=lambda name: name in MEASURES or name in SHORTHANDS,
     )
 
     segment_cols: tuple[str, ...] = _declare(
@@ -136,6 +142,12 @@ class Settings:
                 "`top_k` cannot choose among maximal itemsets, since what is maximal depends on "
                 "the threshold. Give `min_support` or `min_count`, or set `target` to closed."
             )
+        taken = {"items", "item", "min_count", "antecedent", "consequent", *MEASURES}
+        for name in self.segment_cols:
+            if name.lower() in taken:
+                raise UsageError(
+                    f"`segment_cols` names {name!r}, which is also a column of the result. Rename it."
+                )
         if self.max_length and self.max_length < self.min_length:
             raise UsageError("`min_length` is above `max_length`, so nothing could be found.")
 
@@ -147,6 +159,14 @@ class Settings:
             raise UsageError(f"There is no parameter {name!r}.{hint}")
         return cls(**values)
 
+    def folded(self, ignore_case: bool) -> "Settings":
+        """With the listed items in lower case, if that is how the data's items are read."""
+        lists: dict[str, Any] = {
+            name: [item.lower() if isinstance(item, str) else item for item in getattr(self, name)]
+            for name in ITEM_OPTIONS
+        }
+        return replace(self, **lists) if ignore_case else self
+
     @property
     def support_floor(self) -> float:
         """The minimum support that applies."""
@@ -154,5 +174,22 @@ class Settings:
             return 0.0 if self.min_count or self.top_k else DEFAULT_MIN_SUPPORT
         return self.min_support
 
+    @property
+    def measure_columns(self) -> tuple[str, ...]:
+        named = (name for given in self.measures for name in SHORTHANDS.get(given, [given]))
+        return tuple(dict.fromkeys([*ALWAYS, *named]))
+
+    @property
+    def is_constrained(self) -> bool:
+        """Whether itemsets that rules draw counts from may go unreported."""
+        lists = self.include_items or self.antecedent_items or self.consequent_items
+        return bool(lists) or self.min_length > 2
+
+    @property
+    def keeps_subsets(self) -> bool:
+        """Whether every subset of a reported itemset is reported too, single items aside."""
+        return self.target == "frequent" and not self.is_constrained
+
 
 PARAMETERS = {f.name: Parameter(f.name, f.default, **f.metadata) for f in fields(Settings)}
+ITEM_OPTIONS = [name for name, parameter in PARAMETERS.items() if parameter.kind is object]

@@ -1,0 +1,55 @@
+"""Families of itemsets: some required items, any of some optional ones, and one count.
+
+This is the form in which a result is kept. It is often a hundred times smaller than the
+itemsets, and says how many they are before any is built.
+"""
+
+from collections.abc import Iterator
+from math import comb
+
+import numpy as np
+
+from fpdist.batch.sets import BLOCK_ITEMS, Sets
+from fpdist.kernels.families import FAMILY, expand
+from fpdist.kernels.sets import Array
+
+ANY_LENGTH = 2**30
+COUNTLESS = 2**61  # more than any limit
+BLOCK_SETS = 1 << 17
+
+
+def as_families(sets: Sets, optional: Array | bool) -> Sets:
+    return sets.with_items(2 * sets.items + optional)
+
+
+def sizes(families: Sets, shortest: int, longest: int) -> Array:
+    """How many members of the allowed lengths each family has, as floats."""
+    optional = families.sums(families.items & 1)
+    required = families.lengths - optional
+    width = optional.max(initial=0) + 1
+    shapes = required * width + optional
+    distinct = np.unique(shapes)
+    members = [_members(*divmod(int(shape), int(width)), shortest, longest) for shape in distinct]
+    return np.array(members, np.float64)[np.searchsorted(distinct, shapes)]
+
+
+def _members(required: int, optional: int, shortest: int, longest: int) -> int:
+    total = 0
+    for chosen in range(max(shortest - required, 0), min(optional, longest - required) + 1):
+        total += comb(optional, chosen)
+        if total >= COUNTLESS:
+            return COUNTLESS
+    return total
+
+
+def members(
+    families: Sets, shortest: int, longest: int, at_once: int = BLOCK_SETS
+) -> Iterator[tuple[Sets, Array]]:
+    """The members of the allowed lengths, in blocks, each with the rows of their families."""
+    widest = int(families.lengths.max(initial=0))
+    cursor, work = np.array([0, -1]), np.empty((3, widest + 1), np.int32)
+    while cursor[FAMILY] < len(families):
+        out = Sets.room(at_once, BLOCK_ITEMS + widest)
+        out = out[: expand(families.packed, shortest, longest, cursor, work, out.packed)]
+        if len(out):
+            yield out.with_counts(families.counts[out.counts]), out.counts

@@ -1,0 +1,53 @@
+"""The counts of itemsets, which rules are made of: from a table of them, or from supersets."""
+
+from typing import Protocol
+
+import numpy as np
+
+from fpdist.batch.sets import SetIndex, Sets
+from fpdist.errors import DataError
+from fpdist.kernels.sets import Array
+from fpdist.kernels.supersets import PLANES, WORDS, count_supersets
+
+
+class Lookup(Protocol):
+    def counts_of(self, itemsets: Sets) -> Array: ...
+
+
+class Table:
+    """Every itemset that can be asked for, with its count."""
+
+    def __init__(self, itemsets: Sets) -> None:
+        self.itemsets, self._index = itemsets, SetIndex(itemsets)
+
+    def counts_of(self, itemsets: Sets) -> Array:
+        rows = self._index.rows_of(itemsets)
+        if rows.min(initial=0) < 0:
+            raise DataError("The result lacks some of its itemsets. Mine again.")
+        return self.itemsets.counts[rows]
+
+
+class Supersets:
+    """Baskets, whose counts add up, or closed itemsets, of which the `largest` count is right.
+
+    They are given as ascending ranks, and `rank` has the rank of each item.
+    """
+
+    def __init__(self, sets: Sets, rank: Array, largest: bool) -> None:
+        self._sets, self._rank, self._largest = sets, rank, largest
+        self._holders = sets.transposed(len(rank))
+
+    def counts_of(self, itemsets: Sets) -> Array:
+        first_equal = SetIndex(itemsets).first_equal
+        distinct = np.flatnonzero(first_equal == np.arange(len(itemsets)))
+        sought = itemsets.take(distinct).relabelled(self._rank)
+        order = np.argsort(sought.lasts)
+        sought = sought.take(order).with_counts(np.zeros(len(order), np.int64))
+        bits = np.empty((1 + PLANES + min(len(self._rank), len(sought.items)), WORDS), np.int64)
+        row_of = np.zeros(len(self._rank), np.int32)
+        count_supersets(
+            self._sets.packed, self._holders.packed, sought.packed, self._largest, row_of, bits
+        )
+        counts = np.empty(len(itemsets), np.int64)
+        counts[distinct[order]] = sought.counts
+        return counts[first_equal]

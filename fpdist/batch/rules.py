@@ -1,0 +1,144 @@
+"""Step 5, rules: draft them from itemsets, then judge them in rounds as their counts arrive.
+
+A round asks for the counts of some itemsets and is given them, so it does not care whether they
+come from this process or another machine.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from fpdist.batch.catalog import Catalog
+from fpdist.batch.families import ANY_LENGTH, as_families, members
+from fpdist.batch.rank import sides
+from fpdist.batch.sets import BLOCK_ITEMS, Sets
+from fpdist.kernels.sets import Array
+from fpdist.measures import MEASURES, Counts
+from fpdist.settings import Settings
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The counts of each side are its own, once they are known."""
+
+    antecedents: Sets
+    consequents: Sets
+    freq: Array
+
+    @classmethod
+    def concat(cls, parts: Sequence["Rules"]) -> "Rules":
+        return cls(
+            Sets.concat([part.antecedents for part in parts]),
+            Sets.concat([part.consequents for part in parts]),
+            np.concatenate([np.zeros(0, np.int64), *(part.freq for part in parts)]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.freq)
+
+    def take(self, rows: Array) -> "Rules":
+        return Rules(self.antecedents.take(rows), self.consequents.take(rows), self.freq[rows])
+
+    def where(self, wanted: Array) -> "Rules":
+        return self if wanted.all() else self.take(np.flatnonzero(wanted))
+
+    def counts(self, catalog: Catalog) -> Counts:
+        baskets = catalog.baskets[catalog.segment[self.consequents.firsts]]
+        return Counts(self.freq, self.antecedents.counts, self.consequents.counts, baskets)
+
+    def best(self, how_many: int, catalog: Catalog) -> "Rules":
+        """The first by lift, then confidence, then support."""
+        counts = self.counts(catalog)
+        lift = MEASURES["lift"].of(counts)
+        rows = np.arange(len(self))
+        if len(self) > how_many:
+            rows = np.flatnonzero(lift >= np.partition(lift, -how_many)[-how_many])
+        rules, counts = self.take(rows), Counts(*(count[rows] for count in counts))
+        keys = [-MEASURES[name].of(counts) for name in ("support", "confidence", "lift")]
+        ties = [rules.antecedents.hashes(), rules.consequents.hashes(), rules.antecedents.lengths]
+        return rules.take(np.lexsort(ties + keys)[:how_many])
+
+
+class Round(NamedTuple):
+    ask: Callable[[Rules], Iterator[Sets]]
+    judge: Callable[[Rules, Array], Rules]
+    """Gets the counts of all that was asked, in order."""
+
+
+class RuleBuilder:
+    def __init__(self, catalog: Catalog, settings: Settings) -> None:
+        self._catalog, self._settings = catalog, settings
+        self._left, self._right = sides(catalog, settings)
+
+    def drafts(self, itemsets: Sets) -> Iterator[Rules]:
+        """Every allowed way to split the itemsets in two."""
+        choices = as_families(itemsets, self._left[itemsets.items])
+        if not self._right.all():
+            choices = choices.only(self._right[itemsets.items])
+        longest = min(self._settings.max_consequent_length, ANY_LENGTH)
+        lengths = itemsets.lengths
+        at_once = max(BLOCK_ITEMS // int(lengths.max(initial=1)), 1)
+        for consequents, rows in members(choices, 1, longest, at_once):
+            proper = consequents.lengths < lengths[rows]
+            consequents, rows = consequents.where(proper), rows[proper]
+            antecedents = itemsets.take(rows, without=consequents)
+            singly = self._catalog.freq[consequents.firsts]
+            yield Rules(antecedents, consequents.with_counts(singly), antecedents.counts)
+
+    def rounds(self) -> list[Round]:
+        rounds = [Round(lambda rules: iter([rules.antecedents]), self._judge_confidence)]
+        if self._settings.max_consequent_length > 1:
+            rounds.append(Round(lambda rules: iter([rules.consequents]), self._judge_consequents))
+        if self._settings.prune_redundant:
+            # Dropping one item exposes most redundant rules. In those that are left no item is
+            # implied by the others, so they are short enough to try every subset.
+            rounds += [self._redundancy(1, 1), self._redundancy(2, ANY_LENGTH)]
+        return rounds
+
+    def _judge_confidence(self, rules: Rules, counts: Array) -> Rules:
+        rules = replace(rules, antecedents=rules.antecedents.with_counts(counts))
+        rules = rules.where(rules.freq / counts >= self._settings.min_confidence)
+        return self._interesting(rules) if self._settings.max_consequent_length == 1 else rules
+
+    def _judge_consequents(self, rules: Rules, counts: Array) -> Rules:
+        return self._interesting(replace(rules, consequents=rules.consequents.with_counts(counts)))
+
+    def _interesting(self, rules: Rules) -> Rules:
+        if (least := self._settings.min_lift) is not None:
+            rules = rules.where(MEASURES["lift"].of(rules.counts(self._catalog)) >= least)
+        if (most := self._settings.max_p_value) is not None:
+            rules = rules.where(MEASURES["p_value"].of(rules.counts(self._catalog)) <= most)
+        return rules
+
+    def _redundancy(self, fewest: int, most: int) -> Round:
+        """Compare each rule with those that drop between `fewest` and `most` of its antecedent."""
+
+        def dropped(rules: Rules) -> Iterator[tuple[Sets, Array]]:
+            lengths = rules.antecedents.lengths
+            at_once = max(BLOCK_ITEMS // int(lengths.max(initial=1)), 1)
+            for items, rows in members(as_families(rules.antecedents, True), fewest, most, at_once):
+                proper = items.lengths < lengths[rows]
+                yield items.where(proper), rows[proper]
+
+        def ask(rules: Rules) -> Iterator[Sets]:
+            itemsets = _union(rules.antecedents, rules.consequents, len(self._catalog))
+            for items, rows in dropped(rules):
+                yield rules.antecedents.take(rows, without=items)
+                yield itemsets.take(rows, without=items)
+
+        def judge(rules: Rules, counts: Array) -> Rules:
+            confidence, kept = rules.freq / rules.antecedents.counts, np.ones(len(rules), bool)
+            for _, rows in dropped(rules):
+                antecedent, both, counts = np.split(counts, [len(rows), 2 * len(rows)])
+                kept[rows[both / antecedent >= confidence[rows]]] = False
+            return rules.where(kept)
+
+        return Round(ask, judge)
+
+
+def _union(left: Sets, right: Sets, width: int) -> Sets:
+    in_turn = np.arange(2 * len(left)).reshape(2, -1).T.ravel()
+    both = Sets.concat([left, right]).take(in_turn)
+    return Sets(both.offsets[::2].copy(), both.items, left.counts).relabelled(np.arange(width))

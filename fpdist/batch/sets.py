@@ -1,0 +1,174 @@
+"""Sets of item numbers: the form that baskets, itemsets and the sides of rules all take."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from fpdist.kernels import sets as kernels
+from fpdist.kernels.sets import Array, Packed
+
+BLOCK_ITEMS = 1 << 20  # about how many items a block holds, which bounds a step's memory
+
+
+def offsets_of(lengths: Array) -> Array:
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def rows_by(labels: Array) -> Iterator[tuple[int, Array]]:
+    """Each label that occurs, with the rows that have it."""
+    order = np.argsort(narrow(labels), kind="stable")
+    present, starts = np.unique(labels[order], return_index=True)
+    return zip(present.tolist(), np.split(order, starts[1:]), strict=False)
+
+
+def narrow(values: Array) -> Array:
+    """Non-negative numbers in the smallest type that holds them, for the wire."""
+    return values.astype(np.min_scalar_type(values.max(initial=0)))
+
+
+@dataclass(frozen=True)
+class Sets:
+    """Set i is items[offsets[i]:offsets[i + 1]], and has the count counts[i]."""
+
+    offsets: Array
+    items: Array
+    counts: Array
+
+    @classmethod
+    def of(cls, lengths: Array, items: Array, counts: Array | None = None) -> "Sets":
+        counts = np.ones(len(lengths), np.int64) if counts is None else counts
+        return cls(
+            offsets_of(lengths),
+            np.require(items, np.int32, "CW"),
+            np.require(counts, np.int64, "CW"),
+        )
+
+    @classmethod
+    def room(cls, sets: int, items: int) -> "Sets":
+        """Space for a kernel to fill."""
+        return cls(
+            np.zeros(sets + 1, np.int64), np.empty(items, np.int32), np.empty(sets, np.int64)
+        )
+
+    @classmethod
+    def concat(cls, parts: Sequence["Sets"]) -> "Sets":
+        if len(parts) == 1:
+            return parts[0]
+        columns = [(part.lengths, part.items, part.counts) for part in [cls.room(0, 0), *parts]]
+        return cls.of(*map(np.concatenate, zip(*columns, strict=True)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Sets.of, tuple(map(narrow, (self.lengths, self.items, self.counts)))
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def __getitem__(self, rows: slice) -> "Sets":
+        first, end, _ = rows.indices(len(self))
+        offsets = self.offsets[first : end + 1]
+        return Sets(offsets - offsets[0], self.items[offsets[0] : offsets[-1]], self.counts[rows])
+
+    @property
+    def packed(self) -> Packed:
+        return Packed(self.offsets, self.items, self.counts)
+
+    @property
+    def lengths(self) -> Array:
+        return np.diff(self.offsets)
+
+    @property
+    def firsts(self) -> Array:
+        """The first item of each set. None may be empty."""
+        return self.items[self.offsets[:-1]]
+
+    @property
+    def lasts(self) -> Array:
+        return self.items[self.offsets[1:] - 1]
+
+    def with_items(self, items: Array) -> "Sets":
+        return Sets(self.offsets, np.require(items, np.int32, "CW"), self.counts)
+
+    def with_counts(self, counts: Array) -> "Sets":
+        return Sets(self.offsets, self.items, counts)
+
+    def sums(self, values: Array) -> Array:
+        """Each set's sum of `values`, which has one per place in `items`."""
+        running = np.zeros(len(values) + 1, np.int64)
+        np.cumsum(values, out=running[1:])
+        return np.diff(running[self.offsets])
+
+    def only(self, wanted: Array) -> "Sets":
+        """Without the items whose place in `wanted` is false."""
+        return Sets.of(self.sums(wanted), self.items[wanted], self.counts)
+
+    def take(self, rows: Array, without: "Sets | None" = None) -> "Sets":
+        """The sets at `rows`, each less the matching subset in `without`."""
+        without = Sets.room(len(rows), 0) if without is None else without
+        size = (self.offsets[rows + 1] - self.offsets[rows]).sum() - len(without.items)
+        out = Sets.room(len(rows), size).with_counts(self.counts[rows])
+        kernels.subtract(self.packed, rows, without.packed, out.packed)
+        return out
+
+    def where(self, wanted: Array) -> "Sets":
+        return self if wanted.all() else self.take(np.flatnonzero(wanted))
+
+    def blocks(self, items: int = BLOCK_ITEMS) -> Iterator["Sets"]:
+        """Consecutive runs of sets, each with about that many items."""
+        cuts = np.searchsorted(self.offsets[:-1], np.arange(0, len(self.items), items))
+        for first, end in pairwise(np.unique([0, *cuts, len(self)])):
+            yield self[first:end]
+
+    def transposed(self, width: int, labels: Array | None = None) -> "Sets":
+        """For each of `width` items, the sets that hold it, ascending, and their total count.
+
+        A set appears under its label, by default its row. Those labelled below 0 are left out.
+        """
+        if labels is None:
+            rows = labels = np.arange(len(self))
+        else:
+            rows = np.flatnonzero(labels >= 0)
+            rows = rows[np.argsort(labels[rows])]
+            labels = labels[rows].astype(np.int64)
+        out = Sets.room(width, len(self.items))
+        kernels.transpose(self.packed, rows, labels, out.packed)
+        return out[:]
+
+    def relabelled(self, labels: Array) -> "Sets":
+        """With each item replaced by its label, ascending; those below 0 are dropped."""
+        holders = self.with_counts(np.ones(len(self), np.int64)).transposed(len(labels))
+        return holders.transposed(len(self), labels).with_counts(self.counts)
+
+    def hashes(self) -> Array:
+        hashes = np.empty(len(self), np.uint64)
+        kernels.digest(self.packed, hashes)
+        return hashes
+
+    def merged(self, combine: np.ufunc = np.add) -> "Sets":
+        """With equal sets made one, and their counts combined."""
+        first_equal = SetIndex(self).first_equal
+        counts = np.zeros(len(self), np.int64)
+        combine.at(counts, first_equal, self.counts)
+        return self.with_counts(counts).where(counts > 0)
+
+
+class SetIndex:
+    """A hash table of sets."""
+
+    def __init__(self, sets: Sets) -> None:
+        self.sets = sets
+        self._slots = np.zeros(1 << (len(sets) * 3 // 2).bit_length(), np.int64)
+        self.first_equal = self._locate(sets, insert=True)
+
+    def rows_of(self, sought: Sets) -> Array:
+        """The row of each sought set, or -1."""
+        return self._locate(sought, insert=False)
+
+    def _locate(self, sought: Sets, insert: bool) -> Array:
+        rows = np.empty(len(sought), np.int64)
+        kernels.locate(self.sets.packed, self._slots, sought.packed, sought.hashes(), insert, rows)
+        return rows

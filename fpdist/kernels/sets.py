@@ -1,0 +1,131 @@
+"""Many small sets of numbers in three arrays, and the loops that rearrange them."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fpdist.kernels.jit import kernel, subroutine
+
+Array = NDArray[Any]
+
+
+class Packed(NamedTuple):
+    """Set i is items[offsets[i]:offsets[i + 1]], and stands for counts[i] baskets."""
+
+    offsets: Array  # int64
+    items: Array  # int32
+    counts: Array  # int64
+
+
+@kernel
+def transpose(sets: Packed, rows: Array, labels: Array, out: Packed) -> None:
+    """List, under each item, the labels of the `rows` that hold it, once each and in their order.
+
+    Negative items are skipped. `out.offsets` must be zero; `out.counts` gets the rows' weight.
+    """
+    width = len(out.counts)
+    last_row = out.counts
+    last_row[:] = -1
+    for row in rows:
+        for item in sets.items[sets.offsets[row] : sets.offsets[row + 1]]:
+            if item >= 0 and last_row[item] != row:
+                last_row[item] = row
+                out.offsets[item + 1] += 1
+    # offsets[item + 1] starts at the item's first place, and ends past its last.
+    total = 0
+    for item in range(width):
+        size = out.offsets[item + 1]
+        out.offsets[item + 1] = total
+        out.counts[item] = 0
+        total += size
+    for index in range(len(rows)):
+        row, label = rows[index], labels[index]
+        weight = sets.counts[row]
+        for item in sets.items[sets.offsets[row] : sets.offsets[row + 1]]:
+            if item >= 0:
+                place = out.offsets[item + 1]
+                if out.counts[item] == 0 or out.items[place - 1] != label:
+                    out.items[place] = label
+                    out.offsets[item + 1] = place + 1
+                    out.counts[item] += weight
+
+
+@kernel
+def subtract(sets: Packed, rows: Array, removed: Packed, out: Packed) -> None:
+    """Copy each of `rows`, without the items of the matching set of `removed`, a subset of it."""
+    size = 0
+    for index in range(len(rows)):
+        row = rows[index]
+        skip, skip_end = removed.offsets[index], removed.offsets[index + 1]
+        for item in sets.items[sets.offsets[row] : sets.offsets[row + 1]]:
+            if skip < skip_end and item == removed.items[skip]:
+                skip += 1
+            else:
+                out.items[size] = item
+                size += 1
+        out.offsets[index + 1] = size
+
+
+@kernel
+def digest(sets: Packed, hashes: Array) -> None:
+    """Hash each sequence of items."""
+    for row in range(len(hashes)):
+        mixed = np.uint64(1)
+        for item in sets.items[sets.offsets[row] : sets.offsets[row + 1]]:
+            mixed = (mixed + np.uint64(item)) * np.uint64(0x9E3779B97F4A7C15)
+            mixed ^= mixed >> np.uint64(29)
+        hashes[row] = mixed
+
+
+@kernel
+def locate(
+    table: Packed, slots: Array, sought: Packed, hashes: Array, insert: bool, found: Array
+) -> None:
+    """Find each sought set's row in a hash table, or -1. To fill `slots`, insert the table itself.
+
+    A slot holds a row plus one, under the top bits of its hash; the items always decide.
+    """
+    wrap = len(slots) - 1
+    for index in range(len(found)):
+        wanted = sought.items[sought.offsets[index] : sought.offsets[index + 1]]
+        slot = np.int64(hashes[index]) & wrap
+        tag = np.int64(hashes[index]) >> 40
+        row = -1
+        while slots[slot] != 0:
+            if slots[slot] >> 40 == tag:
+                other = (slots[slot] & ((1 << 40) - 1)) - 1
+                if _equal(wanted, table.items[table.offsets[other] : table.offsets[other + 1]]):
+                    row = other
+                    break
+            slot = (slot + 1) & wrap
+        if row < 0 and insert:
+            row = index
+            slots[slot] = tag << 40 | (row + 1)
+        found[index] = row
+
+
+@subroutine
+def _equal(left: Array, right: Array) -> bool:
+    if len(left) != len(right):
+        return False
+    differences = 0
+    for place in range(len(left)):
+        differences |= left[place] ^ right[place]
+    return differences == 0
+
+
+@subroutine
+def sort(values: Array) -> None:
+    """Shell sort, in place: NumPy's sort allocates, and takes seconds to compile."""
+    gap = 1
+    while gap * 9 < len(values):
+        gap = gap * 3 + 1
+    while gap > 0:
+        for end in range(gap, len(values)):
+            value, place = values[end], end
+            while place >= gap and values[place - gap] > value:
+                values[place] = values[place - gap]
+                place -= gap
+            values[place] = value
+        gap //= 3

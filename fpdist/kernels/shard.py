@@ -1,0 +1,35 @@
+"""Conditional transactions: what a group of items needs to know of each basket."""
+
+from fpdist.kernels.jit import kernel
+from fpdist.kernels.sets import Array, Packed
+
+
+@kernel
+def conditional_transactions(
+    baskets: Packed, holders: Packed, columns: Array, ranks: Array, whole: bool, out: Packed
+) -> int:
+    """Cut each basket after its last item of a group, or keep it `whole`. Returns how many.
+
+    The group's items are `ranks`, ascending; set columns[i] of `holders` lists the baskets with
+    ranks[i]. A basket that is taken has its count negated until the end.
+    """
+    taken = size = 0
+    for index in range(len(ranks) - 1, -1, -1):
+        column, last = columns[index], ranks[index]
+        for row in holders.items[holders.offsets[column] : holders.offsets[column + 1]]:
+            if baskets.counts[row] < 0:
+                continue
+            baskets.counts[row] = -baskets.counts[row]
+            for item in baskets.items[baskets.offsets[row] : baskets.offsets[row + 1]]:
+                if item > last and not whole:
+                    break
+                out.items[size] = item
+                size += 1
+            out.counts[taken] = row
+            taken += 1
+            out.offsets[taken] = size
+    for index in range(taken):
+        row = out.counts[index]
+        baskets.counts[row] = -baskets.counts[row]
+        out.counts[index] = baskets.counts[row]
+    return taken

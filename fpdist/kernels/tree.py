@@ -1,0 +1,158 @@
+"""The FP-tree, its header table and its conditional pattern bases, as arrays.
+
+A transaction is a slice of `cells`. A tree node is the slice that leads to it, in any one of the
+transactions that pass through it, so its prefix path is read without following pointers. The
+nodes of an item lie side by side, and its entry in the header table says where.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fpdist.kernels.jit import kernel, subroutine
+from fpdist.kernels.sets import Array, sort
+
+PATH = np.dtype([("start", "i4"), ("stop", "i4"), ("count", "i8")])
+# An item's nodes are paths[first:end]. In a tree of bit masks, `first` is the item's bit.
+ENTRY = np.dtype([("item", "i8"), ("count", "i8"), ("first", "i8"), ("end", "i8")])
+# Chains transactions with a common prefix; the head of a chain also waits on a stack.
+LINK = np.dtype([("sibling", "i4"), ("below", "i4"), ("depth", "i4")])
+
+
+class Tree(NamedTuple):
+    cells: Array  # int32
+    paths: Array  # PATH: transactions, then nodes
+
+
+class Scratch(NamedTuple):
+    """Room to work in. All but `links` have a place per item; the first three are left zero."""
+
+    tally: Array  # int64
+    entry_of: Array  # int32
+    chain_of: Array  # int32
+    items: Array  # int32, one longer
+    links: Array  # LINK, a place per transaction
+
+
+@kernel
+def plant(tree: Tree, first: int, end: int, header: Array, whole: bool, scratch: Scratch) -> int:
+    """Build the tree of the transactions paths[first:end]. Returns where its nodes end.
+
+    Only the items in `header` get nodes. With `whole`, a node stands for one whole transaction
+    instead of a shared prefix, since closed and maximal itemsets depend on the later items too.
+    """
+    cells, paths = tree
+    tally, entry_of, chain_of, items, links = scratch
+    transactions = paths[first:end]
+    free = _reserve_nodes(cells, transactions, header, entry_of, end)
+    for row in range(len(transactions)):
+        links[row].sibling = row - 1
+    top = len(transactions) - 1
+    if top >= 0:
+        links[top].below, links[top].depth = -1, 0
+
+    # Split each chain by its next item: every part is a child node, and a chain in its turn.
+    while top >= 0:
+        row, depth, top = top, links[top].depth, links[top].below
+        shared = links[row].sibling >= 0 and not whole
+        children = 0
+        while row >= 0:
+            path, sibling = transactions[row], links[row].sibling
+            if not shared:
+                for cell in range(path.start + depth, path.stop):
+                    stop = path.stop if whole else cell
+                    _add_node(paths, header, entry_of[cells[cell]], path.start, stop, path.count)
+            elif path.start + depth < path.stop:
+                item = cells[path.start + depth]
+                items[children] = item
+                children += chain_of[item] == 0
+                links[row].sibling = chain_of[item] - 1
+                chain_of[item] = row + 1
+                tally[item] += path.count
+            row = sibling
+        for item in items[:children]:
+            row = chain_of[item] - 1
+            start = np.int64(transactions[row].start)
+            _add_node(
+                paths, header, entry_of[item], transactions[row].start, start + depth, tally[item]
+            )
+            chain_of[item] = tally[item] = 0
+            links[row].below, links[row].depth = top, depth + 1
+            top = row
+
+    for entry in header:
+        entry_of[entry.item] = 0
+    return free
+
+
+@subroutine
+def _reserve_nodes(
+    cells: Array, transactions: Array, header: Array, entry_of: Array, free: int
+) -> int:
+    """Give each entry room for a node per occurrence of its item."""
+    for index in range(len(header)):
+        entry_of[header[index].item] = index + 1
+        header[index].end = 0
+    for path in transactions:
+        for item in cells[path.start : path.stop]:
+            if entry_of[item]:
+                header[entry_of[item] - 1].end += 1
+    for entry in header:
+        occurrences = entry.end
+        entry.first = entry.end = free
+        free += occurrences
+    return free
+
+
+@subroutine
+def _add_node(paths: Array, header: Array, entry: int, start: int, stop: int, count: int) -> None:
+    if entry:
+        node = paths[header[entry - 1].end]
+        node.start, node.stop, node.count = start, stop, count
+        header[entry - 1].end += 1
+
+
+@kernel
+def count_base(cells: Array, base: Array, min_count: int, scratch: Scratch) -> tuple[int, int]:
+    """Count the items of a pattern base. Returns how many are frequent, and the base's size.
+
+    The frequent ones lead `scratch.items`, ascending, and only they keep their `scratch.tally`.
+    """
+    tally, items = scratch.tally, scratch.items
+    seen = size = frequent = 0
+    for path in base:
+        count = path.count
+        size += path.stop - path.start
+        for item in cells[path.start : path.stop]:
+            before = tally[np.uint32(item)]
+            items[np.uint64(seen)] = item
+            seen += before == 0
+            tally[np.uint32(item)] = before + count
+    for item in items[:seen]:
+        if tally[item] >= min_count:
+            items[frequent] = item
+            frequent += 1
+        else:
+            tally[item] = 0
+    sort(items[:frequent])
+    return frequent, size
+
+
+@kernel
+def filter_base(
+    cells: Array, base: Array, kept: Array, out: Tree, cell: int, end: int
+) -> tuple[int, int]:
+    """Append a base to `out` as transactions of the items with a non-zero place in `kept`.
+
+    Returns where the cells and the paths of `out` then end.
+    """
+    for path in base:
+        start = cell
+        for item in cells[path.start : path.stop]:
+            out.cells[np.uint64(cell)] = item
+            cell += kept[np.uint32(item)] != 0
+        if cell > start:
+            copy = out.paths[end]
+            copy.start, copy.stop, copy.count = start, cell, path.count
+            end += 1
+    return cell, end

@@ -1,0 +1,120 @@
+"""What `fpdist.mine` and `fpdist.load` return."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import asdict
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from fpdist.batch import tables
+from fpdist.batch.rules import Rules
+from fpdist.batch.sets import Sets
+from fpdist.errors import UsageError
+from fpdist.local.recommend import Recommender
+from fpdist.plan import stored
+from fpdist.plan.findings import RULE_OPTIONS, Findings
+from fpdist.store import manifest
+from fpdist.store.files import LocalFiles
+from fpdist.store.folder import publishing
+from fpdist.store.parts import write_table
+
+SHOWN_RULES = 10
+
+
+class Result:
+    """Itemsets and rules as Arrow tables, each built when it is first asked for."""
+
+    def __init__(self, findings: Findings, names: pa.Table | None = None) -> None:
+        self._findings = findings
+        self.names = names
+        """The items' names, if the result was saved with them."""
+
+    @property
+    def baskets(self) -> int:
+        return self._findings.manifest.baskets
+
+    @property
+    def min_count(self) -> int | None:
+        """The count that an itemset had to reach. For a segmented result, see `segments`."""
+        return self._findings.manifest.min_count
+
+    @cached_property
+    def segments(self) -> pa.Table | None:
+        """Segment columns, baskets and min_count."""
+        return stored.small_tables(self._findings).get(manifest.SEGMENTS)
+
+    @cached_property
+    def itemsets(self) -> pa.Table:
+        """Segment columns, items, freq and support."""
+        nothing = tables.itemset_batch(Sets.room(0, 0), self._findings.catalog)
+        return self._table(self._findings.itemset_batches().gather() or [nothing])
+
+    @cached_property
+    def rules(self) -> pa.Table:
+        """Segment columns, antecedent, consequent, confidence, lift, support and the measures."""
+        findings = self._findings
+        nothing = tables.rule_batch(
+            Rules.concat([]), findings.catalog, findings.settings.measure_columns
+        )
+        return self._table(findings.rule_batches().gather() or [nothing])
+
+    def with_rules(self, **options: Any) -> "Result":
+        """The same itemsets under other rule options, such as `min_confidence`."""
+        for name in options.keys() - RULE_OPTIONS:
+            allowed = ", ".join(RULE_OPTIONS)
+            raise UsageError(f"{name!r} cannot change without mining again. These can: {allowed}.")
+        values = asdict(self._findings.settings) | options
+        return Result(self._findings.with_rule_options(values), self.names)
+
+    def recommend(
+        self, basket: Iterable[Any] | None, k: int = 10, *, segment: Any = ...
+    ) -> list[dict[str, Any]]:
+        """At most k items for a basket, best first: item, confidence, lift and antecedent.
+
+        A segmented result needs the `segment`: a value, or one for each segment column.
+        """
+        return self._recommender.recommend(basket, k, segment)
+
+    def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+        """Write a result folder, which `fpdist.load`, `FPGrowthModel.load` and the command open."""
+        files = LocalFiles()
+        with publishing(files, os.fspath(path), overwrite=overwrite) as staged:
+            content = {manifest.ITEMSETS: self.itemsets, manifest.RULES: self.rules}
+            content |= stored.small_tables(self._findings)
+            content |= {} if self.names is None else {manifest.NAMES: self.names}
+            for name, table in content.items():
+                write_table(files, f"{staged}/{name}", table)
+            run = stored.manifest_of(self._findings, self.rules.num_rows)
+            files.write_bytes(f"{staged}/{manifest.MANIFEST}", run.to_json().encode())
+
+    def __repr__(self) -> str:
+        run, settings = self._findings.manifest, self._findings.settings
+        where = (
+            f"in {run.segments:,} segments"
+            if run.min_count is None
+            else f"at count {run.min_count:,}"
+        )
+        hint = "" if run.itemsets else "; try a lower min_support or min_count"
+        return f"<{run.itemsets:,} {settings.target} itemsets of {run.baskets:,} baskets {where}{hint}>"
+
+    def _repr_html_(self) -> str:
+        """The counts, and the best rules if they have been asked for, else the top itemsets."""
+        name, by = ("rules", "lift") if "rules" in vars(self) else ("itemsets", "freq")
+        table = getattr(self, name)
+        top = table.take(np.argsort(-np.asarray(table[by]), kind="stable")[:SHOWN_RULES])
+        shown = top.to_pandas().to_html(index=False, float_format="{:.4g}".format)
+        return f"<p>{repr(self)[1:-1]}. The first of {len(table):,} {name} by {by}:</p>{shown}"
+
+    @cached_property
+    def _recommender(self) -> Recommender:
+        ignore_case = bool(self._findings.manifest.input.get("ignore_case"))
+        return Recommender(
+            self._findings.scorer(), self._findings.settings.segment_cols, ignore_case
+        )
+
+    def _table(self, batches: list[pa.RecordBatch]) -> pa.Table:
+        table = pa.Table.from_batches(batches)
+        return table.rename_columns(stored.outer_names(table, self._findings.settings))

@@ -1,0 +1,154 @@
+"""A result, mined or loaded, on either engine: its itemsets, and the rules that follow."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fpdist.batch import tables
+from fpdist.batch.catalog import Catalog
+from fpdist.batch.families import members
+from fpdist.batch.rank import lengths
+from fpdist.batch.rules import Rules
+from fpdist.batch.score import Scorer
+from fpdist.errors import LimitError, UsageError
+from fpdist.kernels.sets import Array
+from fpdist.measures import ALWAYS
+from fpdist.plan.blocks import Blocks
+from fpdist.plan.counts import SupersetBlocks
+from fpdist.plan.itemsets import Itemsets
+from fpdist.plan.limits import Kept, Limit
+from fpdist.plan.rules import build_rules
+from fpdist.settings import Settings
+from fpdist.store.manifest import Manifest
+
+RULE_FILTERS = ("min_confidence", "min_lift", "max_p_value", "prune_redundant")
+RULE_OPTIONS = (*RULE_FILTERS, "measures", "max_rules")
+"""What can change without mining again."""
+BEST_RULES = 100
+MOST_SCORING_RULES = 10_000_000
+
+
+@dataclass(frozen=True)
+class StoredRules:
+    blocks: Blocks
+    settings: Settings
+
+    def cover(self, settings: Settings) -> bool:
+        """Whether the rules of these settings are those stored, or the most confident of them."""
+        same = all(getattr(settings, n) == getattr(self.settings, n) for n in RULE_FILTERS[1:])
+        return same and settings.min_confidence >= self.settings.min_confidence
+
+
+@dataclass(frozen=True)
+class Findings:
+    settings: Settings
+    catalog: Catalog
+    manifest: Manifest
+    itemsets: Callable[[], Itemsets]
+    supersets: Callable[[], SupersetBlocks] | None = None
+    stored_rules: StoredRules | None = None
+    held: list[Blocks] = field(default_factory=list)
+    _made: dict[str, Any] = field(default_factory=dict, init=False)
+
+    def with_rule_options(self, values: dict[str, Any]) -> "Findings":
+        settings = replace(self.settings, **{name: values.get(name) for name in RULE_OPTIONS})
+        return self if settings == self.settings else replace(self, settings=settings)
+
+    @property
+    def has_rules(self) -> bool:
+        """False only for a result saved without rules, and without the counts to make any."""
+        return bool(self.settings.keeps_subsets or self.supersets or self.stored_rules)
+
+    def release(self) -> None:
+        for blocks in self.held:
+            blocks.release()
+        if "rules" in self._made:
+            self._made["rules"].blocks.release()
+
+    def itemset_batches(self) -> Blocks:
+        catalog, (shortest, longest) = self.catalog, lengths(self.settings)
+        spelled_out = self.itemsets().families.each(lambda some: members(some, shortest, longest))
+        return spelled_out.each(lambda block: tables.itemset_batches(block[0], catalog))
+
+    def rule_batches(self) -> Blocks:
+        """Rules that cannot pass their limit are made as they are read, and not kept."""
+        unchecked = "rules" not in self._made and self._most_rules() <= self.settings.max_rules
+        blocks = self._rule_blocks()[0] if unchecked else self.kept_rules().blocks
+        columns = self.settings.measure_columns
+        return blocks.each(partial(tables.rule_batches, catalog=self.catalog, measures=columns))
+
+    def kept_rules(self) -> Kept:
+        if "rules" not in self._made:
+            limit = Limit(
+                self.settings.max_rules,
+                "rules",
+                "Raise `min_confidence` or `min_support`, set `max_length`, set `target` to closed, "
+                "ask for the `top_k`, or raise `max_rules`.",
+            )
+            meter = partial(_measure, self.catalog)
+            self._made["rules"] = limit.keep(*self._rule_blocks(), meter, self.catalog, _best)
+        kept: Kept = self._made["rules"]
+        return kept
+
+    def best_rules(self) -> pa.Table:
+        """Up to BEST_RULES, by lift, then confidence, then support."""
+        nothing = tables.rule_batch(Rules.concat([]), self.catalog, ALWAYS)
+        return _best(self.kept_rules().notes or [pa.table(nothing)])
+
+    def scorer(self) -> Scorer:
+        if "scorer" not in self._made:
+            if self._most_rules() <= min(MOST_SCORING_RULES, self.settings.max_rules):
+                blocks = (
+                    self._made["rules"].blocks if "rules" in self._made else self._rule_blocks()[0]
+                )
+            elif (kept := self.kept_rules()).found <= MOST_SCORING_RULES:
+                blocks = kept.blocks
+            else:
+                raise LimitError(
+                    f"Scoring takes up to {MOST_SCORING_RULES:,} rules, and there are {kept.found:,}. "
+                    "Raise `min_confidence`, or use `prune_redundant` or `max_length`."
+                )
+            self._made["scorer"] = Scorer.of(blocks.gather(), self.catalog)
+        scorer: Scorer = self._made["scorer"]
+        return scorer
+
+    def _most_rules(self) -> float:
+        if self.stored_rules and self.stored_rules.cover(self.settings):
+            return self.manifest.rules or 0
+        itemsets = self.itemsets()
+        longest, consequent = itemsets.size.longest, self.settings.max_consequent_length
+        splits = sum(math.comb(longest, n + 1) for n in range(min(consequent, longest, 64)))
+        return itemsets.size.items if consequent == 1 else itemsets.count * splits
+
+    def _rule_blocks(self) -> tuple[Blocks, int]:
+        settings = self.settings
+        if self.stored_rules and self.stored_rules.cover(settings):
+            least = settings.min_confidence
+            stored = self.stored_rules.blocks
+            return stored.each(lambda r: [r.where(r.freq / r.antecedents.counts >= least)]), 1
+        if not (settings.keeps_subsets or self.supersets):
+            raise UsageError(
+                "This saved model holds maximal or constrained itemsets, which lack the counts for "
+                "rules that were not saved with it. Fit again with the `min_confidence` you want."
+            )
+        supersets = None if settings.keeps_subsets or not self.supersets else self.supersets()
+        return build_rules(self.itemsets(), supersets, self.catalog, settings)
+
+
+def _measure(catalog: Catalog, rules: Rules) -> tuple[Array, pa.Table]:
+    found = np.bincount(catalog.segment[rules.consequents.firsts], minlength=len(catalog.baskets))
+    return found, pa.table(tables.rule_batch(rules.best(BEST_RULES, catalog), catalog, ALWAYS))
+
+
+def _best(candidates: list[pa.Table]) -> pa.Table:
+    table = pa.concat_tables(candidates)
+    keys = {name: table[name] for name in ("lift", "confidence", "support")}
+    keys["brevity"] = pc.negate(pc.list_value_length(table[tables.ANTECEDENT]))
+    order = pc.sort_indices(pa.table(keys), [(name, "descending") for name in keys])
+    return table.take(order[:BEST_RULES])

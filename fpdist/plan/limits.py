@@ -1,0 +1,116 @@
+"""Keeping a result only if it is within its limit, and finding out quickly when it is not.
+
+A task cannot see the others, so each gets a share of the limit, stops when that is used up, and
+reports to the driver instead of failing, which Spark would retry.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from fpdist.batch.catalog import Catalog
+from fpdist.errors import LimitError
+from fpdist.kernels.sets import Array
+from fpdist.plan.blocks import DRIVER, Blocks, Letter
+
+LEAST_KEPT = 1 << 20
+
+Meter = Callable[[Any], tuple[Array, Any]]
+"""For a block: how many results it holds in each segment, and a small note for the driver."""
+
+
+@dataclass
+class Tally:
+    found: Array  # per segment
+    notes: list[Any]
+    finished: bool = True
+    kept_all: bool = True
+
+
+@dataclass(frozen=True)
+class Kept:
+    blocks: Blocks
+    found: int
+    notes: list[Any]
+    other_letters: list[Any]
+
+
+@dataclass(frozen=True)
+class Limit:
+    most: int
+    what: str
+    ways_out: str
+
+    def keep(
+        self,
+        blocks: Blocks,
+        partitions: int,
+        meter: Meter,
+        catalog: Catalog,
+        condense: Callable[[list[Any]], Any],
+    ) -> Kept:
+        """Compute and keep the blocks, or raise LimitError. `condense` makes one note of several."""
+        share = max(1.25 * self.most / partitions, LEAST_KEPT)
+        # An explosion should not fill the cache: past this much, first only count.
+        storable = max(share / 8, LEAST_KEPT)
+        while True:
+            step = partial(
+                _metered, meter, condense, len(catalog.baskets), self.most, share, storable
+            )
+            kept = blocks.map(step).keep()
+            letters = kept.collect()
+            tallies = [letter for letter in letters if isinstance(letter, Tally)]
+            found = sum((tally.found for tally in tallies), np.zeros(len(catalog.baskets)))
+            if found.sum() <= self.most and all(tally.kept_all for tally in tallies):
+                notes = [note for tally in tallies for note in tally.notes]
+                others = [letter for letter in letters if not isinstance(letter, Tally)]
+                return Kept(kept, int(found.sum()), notes, others)
+            kept.release()
+            if found.sum() > self.most:
+                raise self._refusal(found, catalog)
+            if unfinished := sum(not tally.finished for tally in tallies):
+                share = max(2 * share, 1.25 * self.most / unfinished)
+            else:
+                share = storable = math.inf
+
+    def _refusal(self, found: Array, catalog: Catalog) -> LimitError:
+        message = f"There are more than {self.most:,} {self.what}. {self.ways_out}"
+        if catalog.segments.num_columns:
+            worst = int(found.argmax())
+            message += (
+                f" The most are in the segment {catalog.describe(worst)}, which has "
+                f"{catalog.baskets[worst]:,} basket(s) and a minimum count of "
+                f"{catalog.min_count[worst]:,}; `min_count` sets a floor for small segments."
+            )
+        return LimitError(message)
+
+
+def _metered(
+    meter: Meter,
+    condense: Callable[[list[Any]], Any],
+    segments: int,
+    most: int,
+    share: float,
+    storable: float,
+    _: int,
+    blocks: Iterator[Any],
+) -> Iterator[Any]:
+    tally, rows = Tally(np.zeros(segments), []), 0
+    for block in blocks:
+        if isinstance(block, Letter) or not block:
+            yield block or None
+            continue
+        found, note = meter(block)
+        tally.found += found
+        tally.notes = [condense([*tally.notes, note])]
+        rows += len(block)
+        tally.finished = rows <= share and tally.found.sum() <= most
+        tally.kept_all = tally.finished and rows <= storable
+        yield block if tally.kept_all else None
+        if not tally.finished:
+            break
+    yield Letter(DRIVER, tally)

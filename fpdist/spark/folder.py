@@ -1,0 +1,83 @@
+"""A result folder on any file system that Spark can reach."""
+
+import re
+
+import pyarrow as pa
+from pyspark.errors import AnalysisException
+from pyspark.sql import DataFrame, Row, SparkSession
+from pyspark.sql.pandas.types import from_arrow_schema
+
+from fpdist.spark import platform
+from fpdist.spark.blocks import SparkBlocks
+from fpdist.spark.columns import column
+from fpdist.spark.files import HadoopFiles
+from fpdist.store.parts import data_files, write_table
+
+
+class SparkFolder:
+    """Spark Connect reaches files only through DataFrames, so there each file is a folder of one."""
+
+    def __init__(self, spark: SparkSession, path: str) -> None:
+        self.spark, self.path = spark, path
+        self._files = HadoopFiles(spark) if platform.is_classic(spark) else None
+        self._frames: dict[str, DataFrame] = {}
+
+    def contents(self, name: str) -> list[bytes]:
+        path = f"{self.path}/{name}"
+        if self._files:
+            return list(map(self._files.read_bytes, data_files(self._files, path)))
+        return [bytes(row[0]) for row in self._listing(name, "content")]
+
+    def exists(self, name: str) -> bool:
+        return (
+            self._files.exists(f"{self.path}/{name}")
+            if self._files
+            else bool(self._listing(name, "path"))
+        )
+
+    def _listing(self, name: str, column: str) -> list[Row]:
+        reader = self.spark.read.format("binaryFile").option("recursiveFileLookup", True)
+        try:
+            return reader.load(literal(f"{self.path}/{name}")).select(column).collect()
+        except AnalysisException:  # there is no such path
+            return []
+
+    def frame(self, name: str) -> DataFrame:
+        if name not in self._frames:
+            self._frames[name] = self.spark.read.parquet(literal(f"{self.path}/{name}"))
+        return self._frames[name]
+
+    def rows(self, name: str) -> int | None:
+        try:
+            return self.frame(name).count()
+        except Exception:  # Spark has many ways to say that it is not Parquet
+            return None
+
+    def batches(self, name: str, columns: dict[str, str]) -> SparkBlocks:
+        frame = self.frame(name)
+        return SparkBlocks(
+            frame.select(*(column(frame, old).alias(new) for old, new in columns.items()))
+        )
+
+    def write_frame(self, name: str, frame: DataFrame) -> None:
+        frame.write.parquet(f"{self.path}/{name}")
+
+    def write_table(self, name: str, table: pa.Table) -> None:
+        if self._files:
+            write_table(self._files, f"{self.path}/{name}", table)
+        else:
+            rows = list(zip(*(values.to_pylist() for values in table.columns), strict=True))
+            frame = self.spark.createDataFrame(rows, from_arrow_schema(table.schema, True))
+            self.write_frame(name, frame.coalesce(1))
+
+    def write_text(self, name: str, text: str, in_folder: bool = False) -> None:
+        path = f"{self.path}/{name}"
+        if self._files:
+            self._files.write_bytes(f"{path}/part-00000" if in_folder else path, text.encode())
+        else:
+            self.spark.createDataFrame([(text,)], "value string").coalesce(1).write.text(path)
+
+
+def literal(path: str) -> str:
+    """Spark reads every path as a glob."""
+    return re.sub(r"([\\*?\[\]{}])", r"\\\1", path)

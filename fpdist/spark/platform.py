@@ -1,0 +1,78 @@
+"""The one place that knows how classic Spark, Spark Connect and their versions differ."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from pyspark import StorageLevel
+from pyspark.errors import PySparkException
+from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import functions as F
+from pyspark.sql.types import StructType
+
+COALESCE_CACHED = "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning"
+
+
+def is_classic(spark: SparkSession) -> bool:
+    """Whether there are RDDs, and a JVM in reach."""
+    return isinstance(spark, SparkSession)
+
+
+def cores(spark: SparkSession) -> int:
+    if is_classic(spark):
+        return spark.sparkContext.defaultParallelism
+    return int(spark.range(1 << 17).agg(F.max(F.spark_partition_id())).collect()[0][0]) + 1
+
+
+def map_partitions(
+    frame: DataFrame, task: Callable[[Iterator[Any]], Iterator[Any]], schema: StructType
+) -> DataFrame:
+    """Classic Spark only."""
+    rows = frame.rdd.mapPartitions(task)
+    return frame.sparkSession.createDataFrame(rows, schema, verifySchema=False)
+
+
+def persisted(frame: DataFrame) -> DataFrame:
+    """Cached, where the platform allows it. Serverless platforms refuse, and compute again."""
+    conf = frame.sparkSession.conf
+    with suppress(PySparkException):
+        # Without this, input that ends in a shuffle keeps all its partitions, however empty.
+        before = conf.get(COALESCE_CACHED)
+        conf.set(COALESCE_CACHED, "true")
+        try:
+            frame.persist(StorageLevel.MEMORY_AND_DISK_DESER)
+        finally:
+            conf.set(COALESCE_CACHED, str(before))
+    return frame
+
+
+def partition_keys(partitions: int) -> Column:
+    """An array whose i-th element Spark's hash partitioning sends to partition i.
+
+    Hashing the numbers themselves would leave some partitions empty and double others.
+    """
+    keys = np.arange(40 * partitions, dtype=np.uint32)
+    found, first = np.unique(_murmur3(keys).view(np.int32) % partitions, return_index=True)
+    assert len(found) == partitions
+    return F.expr(f"array({','.join(map(str, first))})")
+
+
+def _murmur3(keys: Any) -> Any:
+    """Spark's `hash` of 32-bit integers."""
+
+    def rotated(words: Any, bits: int) -> Any:
+        return words << np.uint32(bits) | words >> np.uint32(32 - bits)
+
+    mixed = rotated(keys * np.uint32(0xCC9E2D51), 15) * np.uint32(0x1B873593)
+    mixed = (rotated(mixed ^ np.uint32(42), 13) * np.uint32(5) + np.uint32(0xE6546B64)) ^ np.uint32(
+        4
+    )
+    for shift, factor in [(16, 0x85EBCA6B), (13, 0xC2B2AE35), (16, 1)]:
+        mixed = (mixed ^ mixed >> np.uint32(shift)) * np.uint32(factor)
+    return mixed
+
+
+def arrow_udf() -> Any:
+    """The decorator for functions of Arrow arrays, which came with Spark 4.1, or None."""
+    return getattr(F, "arrow_udf", None)

@@ -1,0 +1,86 @@
+"""What runs in a Python worker: steps between rows of (to, order, pickled block)."""
+
+import pickle
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any
+from zipimport import zipimporter
+
+import pyarrow as pa
+
+from fpdist.errors import FpdistError
+from fpdist.plan.blocks import Letter, Step
+
+Row = tuple[int | None, int, bytes]
+SCHEMA = pa.schema([("to", pa.int32()), ("order", pa.int64()), ("block", pa.binary())])
+BATCH_BYTES = 1 << 22
+
+
+def run(
+    steps: Sequence[Step],
+    read: Callable[[Iterator[Any]], Iterator[Any]],
+    write: Callable[[int, Iterator[Any]], Iterable[Any]],
+    index: int,
+    inputs: Iterator[Any],
+) -> Iterator[Any]:
+    blocks = read(inputs)
+    for step in steps:
+        own = (block for block in blocks if block is not None and not isinstance(block, Letter))
+        blocks = iter(step(index, own))
+    try:
+        yield from write(index, (block for block in blocks if block is not None))
+    except FpdistError as error:
+        opening, closing = error.tags()
+        raise type(error)(opening + error.message + closing) from None
+    for _ in inputs:  # Spark discards a worker that leaves input unread
+        pass
+    _forget_zip_importers()
+
+
+def _forget_zip_importers() -> None:
+    """Before each task, Spark has every cached zip importer read its whole archive again.
+
+    That takes a tenth of a second. Python makes them anew if an import needs them.
+    """
+    for path, finder in list(sys.path_importer_cache.items()):
+        if isinstance(finder, zipimporter):
+            del sys.path_importer_cache[path]
+
+
+def from_rows(rows: Iterator[Any]) -> Iterator[Any]:
+    return (pickle.loads(row[0]) for row in rows)
+
+
+def from_batches(batches: Iterator[pa.RecordBatch]) -> Iterator[Any]:
+    return (pickle.loads(cell.as_buffer()) for batch in batches for cell in batch["block"])
+
+
+def to_rows(index: int, blocks: Iterator[Any]) -> Iterator[Row]:
+    for number, block in enumerate(blocks):
+        to, content, order = (
+            block if isinstance(block, Letter) else (None, block, index << 32 | number)
+        )
+        yield to, order, pickle.dumps(content, protocol=5)
+
+
+def to_batches(index: int, blocks: Iterator[Any]) -> Iterator[pa.RecordBatch]:
+    rows: list[Row] = []
+    size = 0
+    for row in to_rows(index, blocks):
+        rows.append(row)
+        size += len(row[2])
+        if size >= BATCH_BYTES:
+            yield pa.record_batch(list(zip(*rows, strict=True)), schema=SCHEMA)
+            rows, size = [], 0
+    if rows:
+        yield pa.record_batch(list(zip(*rows, strict=True)), schema=SCHEMA)
+
+
+def as_they_are(_: int, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    return batches
+
+
+def plain(step: Step) -> Callable[[int, Iterator[Any]], Iterator[Any]]:
+    """A step from Spark's own Arrow data to Spark's own."""
+    return partial(run, [step], iter, as_they_are)

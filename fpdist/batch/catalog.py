@@ -48,7 +48,7 @@ class Catalog:
             order = pc.sort_indices(segments, [(c, "ascending") for c in segments.column_names])
             segments, baskets, min_count = segments.take(order), baskets[order], min_count[order]
         values = keys.whole(items[ITEM]).unique().sort()
-        segment = keys.find_rows(segments_of(items), segments)
+        segment = np.broadcast_to(keys.find_rows(segments_of(items), segments), len(items))
         value = keys.numbers(pc.index_in(items[ITEM], values))
         order = np.lexsort((value, segment))
         freq = keys.numbers(items[FREQ])

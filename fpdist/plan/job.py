@@ -17,7 +17,6 @@ from fpdist.plan.survey import survey
 from fpdist.settings import Settings
 from fpdist.store.manifest import Manifest
 
-
 T = TypeVar("T")
 
 

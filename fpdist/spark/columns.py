@@ -8,11 +8,7 @@ from pyspark.sql import types as T
 from fpdist.batch.encode import segment_column
 from fpdist.errors import UsageError
 from fpdist.layouts import find_column
-
-
-def column(frame: DataFrame, name: str) -> Column:
-    """The column of exactly this name, even if it has a dot or a backtick."""
-    return frame["`" + name.replace("`", "``") + "`"]
+from fpdist.spark.cells import column
 
 
 def field(frame: DataFrame, name: str, option: str) -> T.StructField:
@@ -37,7 +33,7 @@ def items_field(frame: DataFrame, name: str) -> tuple[Column, T.ArrayType]:
             "be an array of plain values, such as text or numbers. For a row per item, use "
             "fpdist.baskets_from_long first."
         )
-    return column(frame, found.name), kind
+    return column(found.name), kind
 
 
 def segment_fields(frame: DataFrame, names: Sequence[str]) -> list[T.StructField]:
@@ -51,8 +47,8 @@ def segment_fields(frame: DataFrame, names: Sequence[str]) -> list[T.StructField
     return [T.StructField(found.name, concrete(found.dataType)) for found in fields]
 
 
-def inner_segments(frame: DataFrame, fields: Sequence[T.StructField]) -> list[Column]:
+def inner_segments(fields: Sequence[T.StructField]) -> list[Column]:
     return [
-        column(frame, found.name).cast(found.dataType).alias(segment_column(index))
+        column(found.name).cast(found.dataType).alias(segment_column(index))
         for index, found in enumerate(fields)
     ]

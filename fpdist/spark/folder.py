@@ -9,7 +9,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 
 from fpdist.spark import platform
 from fpdist.spark.blocks import SparkBlocks
-from fpdist.spark.columns import column
+from fpdist.spark.cells import column
 from fpdist.spark.files import HadoopFiles
 from fpdist.store.parts import data_files, write_table
 
@@ -55,9 +55,7 @@ class SparkFolder:
 
     def batches(self, name: str, columns: dict[str, str]) -> SparkBlocks:
         frame = self.frame(name)
-        return SparkBlocks(
-            frame.select(*(column(frame, old).alias(new) for old, new in columns.items()))
-        )
+        return SparkBlocks(frame.select(*(column(old).alias(new) for old, new in columns.items())))
 
     def write_frame(self, name: str, frame: DataFrame) -> None:
         frame.write.parquet(f"{self.path}/{name}")

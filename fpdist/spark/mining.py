@@ -14,6 +14,7 @@ from fpdist.plan import job
 from fpdist.settings import Settings
 from fpdist.spark import columns
 from fpdist.spark.blocks import SparkBlocks
+from fpdist.spark.cells import column
 from fpdist.spark.result import SparkResult
 
 
@@ -30,14 +31,14 @@ def mine(
     segments = columns.segment_fields(frame, settings.segment_cols)
     settings = replace(settings, segment_cols=tuple(found.name for found in segments))
 
-    wanted = [items.cast(kind).alias(ITEMS), *columns.inner_segments(frame, segments)]
+    wanted = [items.cast(kind).alias(ITEMS), *columns.inner_segments(segments)]
     if settings.weight_col:
         weight = columns.field(frame, settings.weight_col, "weight_col")
         if not isinstance(weight.dataType, T.NumericType):
             raise UsageError(
                 f"`weight_col` must hold numbers, but its type is {weight.dataType.simpleString()}."
             )
-        wanted.append(columns.column(frame, weight.name).alias(WEIGHT))
+        wanted.append(column(weight.name).alias(WEIGHT))
     if ROWS_WITHOUT_KEY in frame.columns:
         wanted.append(frame[ROWS_WITHOUT_KEY])
     baskets = frame.select(*wanted)

@@ -12,6 +12,7 @@ from fpdist.batch.encode import ITEMS, segment_column
 from fpdist.batch.score import FIELDS, Scorer
 from fpdist.errors import DataError, UsageError
 from fpdist.spark import columns, platform, worker
+from fpdist.spark.cells import column
 from fpdist.spark.shipping import shipped
 
 
@@ -27,7 +28,7 @@ def inputs(
     ):
         given_key = frame.schema[found.name].dataType
         _check_match(f"The values of {found.name!r}", given_key, wanted.dataType)
-        keys.append(columns.column(frame, found.name))
+        keys.append(column(found.name))
     return [items, *keys]
 
 

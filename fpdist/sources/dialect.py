@@ -3,6 +3,8 @@
 import csv
 import re
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 from pyspark.sql import Column
@@ -72,27 +74,29 @@ class Dialect:
 
     def cells(self, line: Column, file: Column) -> Column:
         """The line's cells, without their quotes. They may still have spaces around them."""
-        plain = F.lit(True)
-        for special in sorted({self.quote, *_SPACES} - {"", " ", self.sep}):
-            plain &= ~line.contains(special)
-        each = rf"\G({self._field}){_literal(self.sep)}"
-        fields = F.regexp_extract_all(F.concat(line, F.lit(self.sep)), F.lit(each), 1)
+        specials = sorted({self.quote, self.escape, *_SPACES} - {"", " ", self.sep})
+        plain = ~reduce(or_, map(line.contains, specials))
         # String.split needs no regular expression for one character behind a backslash.
         sep = self.sep if self.sep.isalnum() else "\\" + self.sep
-        return (
-            F.when(plain, F.split(line, sep))
-            .when(line.rlike(rf"\A{self._fields}\z"), F.transform(fields, self._unquote))
-            .otherwise(fail(_MALFORMED, file, line))
-        )
+        cells = F.when(plain, F.split(line, sep))
+        if self.quote:  # most quotes protect nothing, and can simply go
+            word = f"[^{''.join(map(_literal, [*specials, self.sep]))}]*+"
+            quote = _literal(self.quote)
+            simple = line.rlike(rf"\A{self._row_of(f'{quote}{word}{quote}|{word}')}\z")
+            cells = cells.when(simple, F.split(F.replace(line, F.lit(self.quote)), sep))
+        each = rf"\G({self._field}){_literal(self.sep)}"
+        fields = F.regexp_extract_all(F.concat(line, F.lit(self.sep)), F.lit(each), 1)
+        well_formed = line.rlike(rf"\A{self._row_of(self._field)}\z")
+        cells = cells.when(well_formed, F.transform(fields, self._unquote))
+        return cells.otherwise(fail(_MALFORMED, file, line))
 
     @property
     def record(self) -> str:
         """The pattern of a row whose quoted fields may hold line breaks, or of a malformed line."""
-        return rf"(?=[^\n]){self._fields}(?=\n|\z)|[^\n]+"
+        return rf"(?=[^\n]){self._row_of(self._field)}(?=\n|\z)|[^\n]+"
 
-    @property
-    def _fields(self) -> str:
-        return f"(?:{self._field})(?:{_literal(self.sep)}(?:{self._field}))*+"
+    def _row_of(self, field: str) -> str:
+        return f"(?:{field})(?:{_literal(self.sep)}(?:{field}))*+"
 
     @property
     def _field(self) -> str:

@@ -22,7 +22,7 @@ LINE, FILE = "_line", "_file"
 
 _BOM, _REPLACEMENT = "\ufeff", "\ufffd"
 _LINE_END = r"\r\n|\r|\n"
-_ENCODING_ADVICE = "Give its encoding in `encoding`: Excel writes windows-1252 for CSV and utf-16 for Unicode text."
+_ENCODING_ADVICE = "Give `encoding`: Excel writes windows-1252 for CSV, utf-16 for Unicode text."
 
 
 class Lines:

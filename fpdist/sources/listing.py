@@ -69,8 +69,8 @@ class Listing(HadoopFiles):
         files = sorted(map(unquote, self.lines.inputFiles()))
         if not files:
             raise DataError(
-                f"There is nothing to read in {self.source.path}. Empty files, and names that start "
-                "with _ or a dot, do not count. For files in subfolders, give a glob."
+                f"There is nothing to read in {self.source.path}. Names that start "
+                "with _ or a dot do not count. For files in subfolders, give a glob."
             )
         return files
 

@@ -57,16 +57,18 @@ def refuse_table(rows: Rows, known_header: list[str] | None = None) -> None:
 
 
 def refuse_title(rows: Rows, starts: list[int]) -> None:
-    """Refuse a few short lines that a blank line sets apart from the baskets below them."""
+    """Refuse remarks above the baskets, or a few short lines that a blank line sets apart."""
+    top = next((n for n, row in enumerate(rows) if not row[0].startswith(("# ", "```"))), 0)
     gaps = [n for n in range(1, len(starts)) if starts[n] > starts[n - 1] + 1]
-    if len(gaps) != 1 or gaps[0] > 5 or len(rows) < gaps[0] + _ENOUGH:
-        return
-    above, below = rows[: gaps[0]], rows[gaps[0] :]
-    words = {cell for row in above for cell in row if cell}
-    if all(_filled(row) <= 2 for row in above) and all(map(words.isdisjoint, below)):
+    if len(gaps) == 1 and gaps[0] <= 5 and len(rows) >= gaps[0] + _ENOUGH:
+        above, below = rows[: gaps[0]], rows[gaps[0] :]
+        words = {cell for row in above for cell in row if cell}
+        if all(_filled(row) <= 2 for row in above) and all(map(words.isdisjoint, below)):
+            top = gaps[0]
+    if top:
         raise UsageError(
             f"The line that starts with {rows[0][0]!r} looks like a title. To leave it out, set "
-            f"`skip_rows` to {starts[gaps[0]]}. {_IF_BASKETS}"
+            f"`skip_rows` to {starts[top]}. {_IF_BASKETS}"
         )
 
 
@@ -78,7 +80,7 @@ def refuse_id_column(name: str, cells: list[str]) -> None:
 
 def refuse_heading(ids: list[str]) -> None:
     """Refuse an id column, given by its position, that has a word above its numbers."""
-    if len(ids) > 2 and not is_number(ids[0]) and all(map(is_number, ids[1:])):
+    if len(ids) > 2 and ids[0] and not is_number(ids[0]) and all(map(is_number, ids[1:])):
         raise _header_error(ids[0])
 
 

@@ -5,6 +5,10 @@ from typing import Any
 
 from fpdist.errors import UsageError
 
+_FORMATS = {
+    **{name: name for name in ["parquet", "orc", "json", "csv", "tsv", "fimi", "spmf", "table"]},
+    **{"jdbc": "jdbc", "jsonl": "json", "ndjson": "json", "dat": "fimi"},
+}
 _SEPARATOR_NAMES = {"\\t": "\t", "tab": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
@@ -37,7 +41,8 @@ class Source:
     )
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "format", self.format.lower() if self.format else None)
+        if self.format and self.format.lower() in _FORMATS:  # others may be names of classes
+            object.__setattr__(self, "format", _FORMATS[self.format.lower()])
         for name in ("sep", "item_sep"):
             if (value := getattr(self, name)) is not None:
                 object.__setattr__(self, name, character(value, name))

@@ -19,10 +19,8 @@ from fpdist.sources.table import Request, Table
 from fpdist.sources.text_table import read_text
 from fpdist.sources.typed import read_typed
 from fpdist.sources.where import filter_rows
-from fpdist.spark.cells import column
+from fpdist.spark.cells import column, trimmed_items
 from fpdist.spark.layouts import arrange, roles_in
-
-_FORMAT_ALIASES = {"jsonl": "json", "ndjson": "json", "dat": "fimi"}
 
 
 @dataclass(frozen=True)
@@ -69,12 +67,11 @@ def read_baskets(
 
 def _read(spark: SparkSession, source: Source, request: Request) -> Table:
     format = source.format or ("jdbc" if source.path.startswith("jdbc:") else None)
-    if format is None or format in (*text.FORMATS, "dat"):
+    if format is None or format in text.FORMATS:
         listing = Listing(spark, source)
-        format = _FORMAT_ALIASES.get(format or "", format) or listing.format()
+        format = format or listing.format()
         if format in text.FORMATS:
             return read_text(listing, format, request)
-    format = _FORMAT_ALIASES.get(format, format)
     if source.sep or (source.skip_rows and format != "json"):
         raise UsageError(f"`sep` and `skip_rows` are for delimited text, not for {format}.")
     frame = read_typed(spark, source, format)
@@ -98,8 +95,7 @@ def _split_items(table: Table, sep: str | None) -> DataFrame:
             "give the character between them in `item_sep`. If it holds one item, give "
             "`basket_col` and `item_col`."
         )
-    items = F.transform(F.split(column(name), re.escape(sep)), lambda item: F.trim(item))
-    return frame.withColumn(name, F.array_remove(items, ""))
+    return frame.withColumn(name, trimmed_items(F.split(column(name), re.escape(sep))))
 
 
 def _describe(source: Source, layout: Layout, table: Table) -> dict[str, Any]:
@@ -110,8 +106,9 @@ def _describe(source: Source, layout: Layout, table: Table) -> dict[str, Any]:
         found |= {"basket_cols": list(roles.key), "item_col": roles.items[0]}
     elif layout.items_col is not None:
         found["items_col"] = roles.items[0]
+    found["skip_rows"] = source.skip_rows or None
     return {
         name: redact(value, source.options) if name in ("path", "where", "item_names") else value
         for name, value in found.items()
-        if value is False or value not in (None, (), {}) and (name, value) != ("skip_rows", 0)
+        if value not in (None, (), {})
     }

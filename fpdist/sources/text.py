@@ -11,12 +11,13 @@ from fpdist.sources.dialect import SEPARATORS, Dialect, Spaces, given_separator
 from fpdist.sources.header import Header
 from fpdist.sources.lines import FILE, LINE, Lines
 from fpdist.sources.listing import TEXT, Listing
-from fpdist.spark.cells import fail
+from fpdist.spark.cells import fail, trimmed
 
 FORMATS = ("csv", "tsv", "fimi", "spmf", TEXT)
 CELLS = "_cells"
 
 _SAMPLE = 100
+_TOTALS = ("Total", "TOTAL", "Totals", "Total:", "Grand Total", "Grand total")
 _ITEM_NAME = r"^\s*@ITEM=([^=]*)=(.*)"
 _SEQUENCE_OR_UTILITY = re.compile(r" -1 -2\s*$|^[\d ]+:\d+:[\d ]+$")
 
@@ -86,8 +87,14 @@ class Text:
             F.size(cells),
             line,
         )
-        fits = F.when(F.size(cells) == width, F.lit(True) if keep_empty else filled)
-        return frame.where(fits.when(filled, misfit).otherwise(False)).drop(LINE, FILE)
+        is_total = cell(0).isin(*_TOTALS) & F.array_contains(cells, "")
+        total = fail("%s has a row of totals, which is no data. Delete it: %s", F.col(FILE), line)
+        kept = (
+            F.when(F.size(cells) != width, F.when(filled, misfit).otherwise(False))
+            .when(is_total, total)
+            .otherwise(F.lit(True) if keep_empty else filled)
+        )
+        return frame.where(kept).drop(LINE, FILE)
 
     def item_names(self) -> DataFrame | None:
         """The item and name of each of SPMF's @ITEM lines."""
@@ -102,17 +109,16 @@ class Text:
         return any(re.match(_ITEM_NAME, line) for line in self.head)
 
     def _record(self) -> str | None:
-        lines = len(self.head) - self.lines.skip
-        spans_lines = any(row.start + 1 < row.end <= lines for row in self.rows[:-1])
-        spans_lines |= lines < _SAMPLE and any(row.start + 1 < row.end for row in self.rows)
+        """The pattern of a row, if rows may span lines: the files are then read whole."""
+        # The last row of a full head may only seem to, for want of a closing quote.
+        rows = self.rows if len(self.head) < _SAMPLE else self.rows[:-1]
+        spans_lines = any(row.end > row.start + 1 for row in rows)
         wanted = spans_lines or self.lines.listing.source.is_set("multiLine")
         return self.dialect.record if wanted else None
 
 
 def cell(position: int) -> Column:
-    """A cell without the spaces around it, or null if that leaves nothing."""
-    text = F.trim(F.get(CELLS, position))
-    return F.when(text != "", text)
+    return trimmed(F.get(CELLS, position))
 
 
 def _is_delimited(sample: list[str], has_header: bool) -> bool:

@@ -15,7 +15,7 @@ from fpdist.sources.listing import Listing
 from fpdist.sources.table import Request, Table
 from fpdist.sources.text import CELLS, Text, cell
 from fpdist.sources.where import filter_text_rows, mentioned
-from fpdist.spark.cells import column
+from fpdist.spark.cells import column, trimmed_items
 from fpdist.spark.layouts import present_items, text_rule
 
 
@@ -52,6 +52,12 @@ def _table(text: Text, request: Request) -> tuple[DataFrame, Roles]:
     body = [row.cells for row in text.rows[1:] if len(row.cells) == len(names)]
     if names[0] in items:
         looks.refuse_id_column(names[0], [cells[0] for cells in body])
+    for n, name in enumerate(names):
+        if name == unnamed(n) and name in items and any(cells[n] for cells in body):
+            raise UsageError(
+                f"Column {n}, counting from 0, has values but no name. If it is an id, give its "
+                "position in `index_col`. If the header is not the first line, give `skip_rows`."
+            )
     # A row of bare separators is a spreadsheet's blank row, unless empty cells stand for absent.
     named = [n for n, name in enumerate(names) if name != unnamed(n)]
     keep_empty = items.issuperset(names) and any(not row[n] for row in body for n in named)
@@ -91,7 +97,7 @@ def _basket_lines(text: Text, request: Request) -> tuple[DataFrame, Roles]:
     if aside:
         items = F.filter(items, lambda _, position: ~position.isin(aside))
     if not isinstance(text.dialect, Spaces):
-        items = F.array_remove(F.transform(items, lambda item: F.trim(item)), "")
+        items = trimmed_items(items)
     return _select(text, text.cells(ragged=True), positions, {ITEMS: items}, []), roles
 
 

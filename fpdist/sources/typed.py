@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException
@@ -12,15 +11,14 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import DecimalType, LongType
 
 from fpdist.errors import DataError, UsageError
-from fpdist.layouts import ITEMS
-from fpdist.sources.lines import LINE, Lines
+from fpdist.sources.json_lines import read_json
 from fpdist.sources.listing import Listing
 from fpdist.sources.options import Source
 from fpdist.sources.secrets import redact
 from fpdist.spark.cells import column
 
-_CORRUPT = "_corrupt_record"
 _NANOSECONDS = re.compile(r"^  \w+ int64 (.+) \(TIMESTAMP\(NANOS,(true|false)\)\)", re.MULTILINE)
+_EPOCHS = {"true": "TIMESTAMP '1970-01-01 00:00:00Z'", "false": "TIMESTAMP_NTZ '1970-01-01'"}
 
 
 def read_typed(spark: SparkSession, source: Source, format: str) -> DataFrame:
@@ -32,8 +30,12 @@ def read_typed(spark: SparkSession, source: Source, format: str) -> DataFrame:
             option = "url" if source.path.startswith("jdbc:") else "dbtable"
             given = source.option(option) or (option == "dbtable" and source.option("query"))
             return reader.format(format).options(**({} if given else {option: source.path})).load()
-        if format in _FILE_READERS:
-            return _FILE_READERS[format](Listing(spark, source))
+        if format == "parquet":
+            return _parquet(Listing(spark, source))
+        if format == "json":
+            return read_json(Listing(spark, source))
+        if format in ("orc", "avro"):
+            return Listing(spark, source).load(format)
         return reader.format(format).load(source.path)
 
 
@@ -44,47 +46,10 @@ def _parquet(listing: Listing) -> DataFrame:
     longs = {field.name for field in frame.schema.fields if isinstance(field.dataType, LongType)}
     for name, in_utc in _NANOSECONDS.findall(listing.parquet_schema()) if longs else []:
         if name in longs:
-            epoch = F.expr(f"TIMESTAMP{'' if in_utc == 'true' else '_NTZ'} '1970-01-01'")
-            epoch = F.timestamp_seconds(F.lit(0)) if in_utc == "true" else epoch
+            epoch = F.expr(_EPOCHS[in_utc])
             seconds = column(name).cast(DecimalType(19, 0)) / 10**9
             frame = frame.withColumn(name, epoch + F.make_dt_interval(secs=seconds))
     return frame
-
-
-def _json(listing: Listing) -> DataFrame:
-    lines = Lines(listing)
-    head = "".join(lines.head(listing.files[0], filled=1)[lines.skip :])
-    if listing.source.is_set("multiLine") or lines.partition_cols:
-        frame = listing.load("json")
-    else:
-        line = F.col(LINE)
-        if re.match(r"\s*\[\s*[^\s{]", head):  # each line is a bare list of items
-            line = F.when(F.trim(line) != "", F.concat(F.lit(f'{{"{ITEMS}":'), line, F.lit("}")))
-        texts = lines.frame(lines.skip).select(line.alias(LINE)).dropna()
-        jvm: Any = listing.spark._jvm
-        strings = getattr(texts._jdf, "as")(jvm.org.apache.spark.sql.Encoders.STRING())
-        reader: Any = listing.spark.read.options(**listing.source.options)
-        frame = DataFrame(reader._jreader.json(strings), listing.spark)
-    if _CORRUPT in frame.columns:
-        # Spark refuses a query for only that column, unless the rows are kept first.
-        kept = (
-            frame.where(F.col(_CORRUPT).isNotNull()).limit(1).cache()
-            if frame.columns[1:]
-            else frame.cache()
-        )
-        row = kept.first()
-        kept.unpersist()
-        raise DataError(
-            f"A line of {listing.source.path} is not a JSON object: "
-            f"{row[_CORRUPT][:300] if row else ''}\nThere must be one on each line. For a file that "
-            "is one JSON document, set the `option` multiLine=true."
-        )
-    if not frame.columns:
-        raise DataError(f"{listing.source.path} is empty: it has no JSON object with a field.")
-    return frame
-
-
-_FILE_READERS = {"parquet": _parquet, "json": _json, "orc": lambda listing: listing.load("orc")}
 
 
 @contextmanager
@@ -102,8 +67,9 @@ def _explained(source: Source, format: str) -> Iterator[None]:
         cause = re.split(r" SQLSTATE|\n", text)[0].replace("`", "")
         if re.search("DATA_SOURCE_NOT_FOUND|Failed to find (the )?data source", str(error)):
             raise UsageError(
-                f"Spark has no source for the `format` {format!r}. Built in are parquet, orc, json, "
-                "csv, tsv, fimi, spmf, jdbc and table. For another, give spark-submit its package."
+                f"Spark has no source for the `format` {format!r}. Built in are parquet, orc, "
+                "json, csv, tsv, fimi, spmf, jdbc and table. For another, give spark-submit its "
+                "package."
             ) from None
         message = f"{source.path} cannot be read as {format}: {cause}"
         raise DataError(redact(message, source.options)) from None

@@ -26,6 +26,15 @@ def fail(message: str, *values: Column) -> Column:
     return F.raise_error(F.format_string(opening + message + closing, *shown))
 
 
+def trimmed(text: Column) -> Column:
+    """The text without its outer spaces, or null if that leaves nothing."""
+    return F.when(F.trim(text) != "", F.trim(text))
+
+
+def trimmed_items(texts: Column) -> Column:
+    return F.array_remove(F.transform(texts, lambda text: F.trim(text)), "")
+
+
 def as_number(text: Column, name: str, advice: str) -> Column:
     """The number that a text spells. Null stays null, and any other text is an error."""
     spelled = F.trim(text)

@@ -111,7 +111,7 @@ def _from_long(
         weight = column(roles.weight)
         least, most = F.min(weight), F.max(weight)
         basket = F.concat_ws(", ", *(key.cast(T.StringType()) for key in keys))
-        shown = (value.cast(T.DoubleType()) for value in (least, most))
+        shown = (F.regexp_replace(w.cast("string"), r"\.0+$", "") for w in (least, most))
         results.append(
             F.when(~has_key, 1)
             .when(least != most, fail(layouts.TWO_WEIGHTS, basket, *shown))

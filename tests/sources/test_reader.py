@@ -1,0 +1,139 @@
+"""Sources with types, paths, names of items and the description of a run's input."""
+
+import csv
+import datetime
+import json
+import shlex
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from pyarrow import orc
+from pyspark.sql import functions as F
+
+from fpdist.errors import DataError, UsageError
+
+LONG = {"basket_cols": ("order",), "item_col": "item"}
+TABLE = pa.table({"id": [1, 2, 3], "goods": [[7, 8], [], None]})
+
+
+@pytest.mark.parametrize(("name", "module"), [("a.parquet", pq), ("a.orc", orc), ("000000_0", pq)])
+def test_items_keep_their_type(rows, tmp_path, name, module):
+    module.write_table(TABLE, str(tmp_path / name))
+    assert rows(tmp_path, keep_key=True) == [(1, [7, 8]), (2, [])]
+
+
+def test_nanosecond_timestamps_are_timestamps(rows, tmp_path):
+    days = [datetime.datetime(2020, 5, day, 12, 0, 0, 123456) for day in (1, 3)]
+    naive = pa.array(days, pa.timestamp("ns"))
+    table = pa.table(
+        {"at": naive, "utc": naive.cast(pa.timestamp("ns", "UTC")), "items": [[1], [2]]}
+    )
+    pq.write_table(table, tmp_path / "a.parquet")
+    where = "at > '2020-05-02' AND unix_seconds(utc) = 1588507200"
+    assert rows(tmp_path, where=where, segment_cols=["at"]) == [(days[1], [2])]
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ('\ufeff{"items": ["a", "b"]}\r\n\r\n{"id": 2, "items": ["c"]}', {}),
+        ('["a", "b"]\n\n["c"]\n', {}),
+        ('[\n{"items": ["a", "b"]},\n{"items": ["c"]}\n]', {}),
+        ('{"items": [" a", "b"]}\n{"items": ["c"]}'.encode("utf-16"), {"encoding": "utf-16"}),
+    ],
+)
+def test_json(read, save, content, options):
+    assert read(save(content, "a.jsonl"), **options) == [["a", "b"], ["c"]]
+
+
+def test_a_catalog_table(spark, read):
+    spark.sql("CREATE TEMP VIEW lines AS VALUES (1, 'a'), (1, 'b'), (2, 'c') AS t(order, item)")
+    assert read("lines", format="table", where="order = 1", **LONG) == [["a", "b"]]
+    spark.catalog.dropTempView("lines")
+
+
+def test_a_database_and_its_password(spark, plan, tmp_path):
+    url = "jdbc:derby:memory:shop;create=true;password=hunter2"
+    spark._jvm.System.setProperty("derby.stream.error.file", str(tmp_path / "derby.log"))
+    spark.sql("SELECT 1 AS order, 5 AS item").write.jdbc(url, "lines")
+    baskets = plan(url, options={"dbtable": "lines", "password": "hunter2"}, **LONG)
+    assert baskets.frame.first()["items"] == [5]
+    assert "hunter2" not in json.dumps(baskets.description)
+
+
+def test_another_file_system(read, save):
+    folder = save("order,item\n1,a\n", "in/a.csv.gz").parent
+    mount = {"fs.viewfs.mounttable.inputs.link./shop": folder.as_uri()}
+    assert read("viewfs://inputs/shop/*.gz", options=mount, **LONG) == [["a"]]
+
+
+@pytest.mark.parametrize(
+    ("files", "options", "error", "cause"),
+    [
+        ({}, {}, DataError, "does not exist"),
+        ({}, {"format": "parquet"}, DataError, "does not exist"),
+        ({}, {"format": "parket"}, UsageError, "no source for the format 'parket'"),
+        ({"_SUCCESS": ""}, {}, DataError, "nothing to read"),
+        ({"a.csv": "a", "notes.md": "b"}, {}, UsageError, "several kinds.*glob"),
+        ({"a.parquet": "a", "_delta_log/0.json": ""}, {}, UsageError, "'delta'.*package"),
+        ({"a.parquet": "half a file"}, {}, DataError, "cannot be read as parquet"),
+        ({"a.parquet": "a"}, {"skip_rows": 1}, UsageError, "for delimited text"),
+        ({"a.json": '{"items": ["a"]}\n{"items": ["b'}, {}, DataError, 'not a JSON object: {"it'),
+        ({"a.json": '{\n"items": ["a"]}'}, {}, DataError, "multiLine=true"),
+        ({"a.json": '{"order": 1, "item": "a"}'}, {}, UsageError, "'item', 'order'.*basket_col"),
+        ({"a.txt": "1 -1 2 3 -1 -2\n"}, {}, DataError, "SPMF sequence"),
+    ],
+)
+def test_an_unreadable_source_is_explained(plan, save, tmp_path, files, options, error, cause):
+    for name, content in files.items():
+        save(content, f"in/{name}")
+    with pytest.raises(error, match=cause):
+        plan(tmp_path / "in", **options)
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["7;tea\n8;jam\n", "sku,label\n7,tea\n7,teas\n8,jam\n9,\n", "Name,x,Item\ntea,,7\njam,,8\n"],
+)
+def test_names_take_the_type_of_the_items(plan, save, tmp_path, content):
+    pq.write_table(TABLE, tmp_path / "a.parquet")
+    names = plan(tmp_path / "a.parquet", item_names=str(save(content))).names
+    assert sorted(map(tuple, names.collect())) == [(7, "tea"), (8, "jam")]
+
+
+def test_the_description_and_the_rows_left_out(plan, save):
+    path = save("Order;Item\n1;A\n;b\n ;c\n")
+    names = str(save("item,name\nA,Tea\n", "names.csv"))
+    baskets = plan(path, **LONG, ignore_case=True, item_names=names)
+    assert sorted(map(tuple, baskets.frame.collect()), key=str) == [(None, 2), (["a"], 0)]
+    assert dict(baskets.names.collect()) == {"a": "Tea"}
+    assert baskets.description == {
+        "path": str(path),
+        "format": "csv",
+        "sep": ";",
+        "encoding": "utf-8",
+        "layout": "long",
+        "basket_cols": ["Order"],
+        "item_col": "Item",
+        "ignore_case": True,
+        "item_names": names,
+    }
+
+
+def test_a_real_table_is_not_mined_as_baskets(plan, datasets):
+    with pytest.raises(UsageError, match=r"'Transaction', 'Item'.*basket_col and item_col"):
+        plan(datasets / "BreadBasket_DMS.csv")
+
+
+@pytest.mark.slow
+def test_the_public_data_sets_have_their_known_baskets(plan, datasets):
+    with open(datasets / "expected.csv") as file:
+        runs = {(r["file"], r["options"], int(r["baskets"])) for r in csv.DictReader(file)}
+    for name, line, baskets in runs:
+        words = shlex.split(line)
+        pairs = list(zip(words[::2], words[1::2], strict=True))
+        options = {flag[2:].replace("-", "_"): value for flag, value in pairs}
+        if options.pop("basket_col", None):
+            options["basket_cols"] = [value for flag, value in pairs if flag == "--basket-col"]
+        assert plan(datasets / name, **options).frame.agg(F.count("items")).first()[0] == baskets

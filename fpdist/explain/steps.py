@@ -42,7 +42,7 @@ class Ranked:
         counts = item_counts(self._block)
         frequent = pc.greater_equal(counts[FREQ], min_count)
         sizes = np.array([baskets.num_rows]), np.array([min_count])
-        self._catalog = Catalog.of(keys.no_columns(1), *sizes, counts.filter(frequent))
+        self._catalog = Catalog.of(keys.NO_COLUMNS, *sizes, counts.filter(frequent))
         self._ranking = Ranking.of(self._catalog, Settings(min_count=min_count))
 
         self.items: pa.Array = self._catalog.decode(self._ranking.item)  # per rank

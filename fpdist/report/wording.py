@@ -73,12 +73,10 @@ def _combinations(run: Manifest, settings: Settings) -> list[str]:
         floors.append(f"{percent(settings.support_floor)} of {owner} baskets")
     if count := run.min_count or settings.min_count:
         floors.append(counted(count, "basket"))
-
-    needs = []
     if len(floors) == 2 and not (settings.min_count or settings.top_k):
-        needs.append("be in at least {} ({})".format(*floors))
-    elif floors:
-        needs.append(f"be in at least {' and '.join(floors)}")
+        floors = ["{} ({})".format(*floors)]  # the count only restates the share
+
+    needs = [f"be in at least {floor}" for floor in floors]
     if settings.top_k:
         needs.append(f"be among the {settings.top_k:,} most frequent{where}")
     if settings.min_length > 1:

@@ -42,6 +42,8 @@ def test_the_walk_through_shows_what_the_command_prints(tmp_path):
         elif kind == "text":
             assert sections(block).items() <= printed.items()
             checked += 1
+        else:
+            exec(block, {})
     assert checked == 6
 
 

@@ -17,7 +17,7 @@ def page(saved, open_report):
     return open_report(saved(BASKETS, min_count=2, min_confidence=0.3, measures=["conviction"]))
 
 
-def rules(page, within="#rules tbody tr"):
+def rules(page, within="#rules tbody"):
     sides = "row => ['.antecedent', '.consequent'].map(side => row.querySelector(side).textContent)"
     found = page.locator(f"{within}:has(.item)").evaluate_all(f"rows => rows.map({sides})")
     return list(map(tuple, found))
@@ -82,6 +82,7 @@ def test_filters_narrow_the_table_and_the_charts(page):
     assert len(dots(page)) == 5
     for field, text, expected in [
         ("search", "ЧАЙ 1+", {(TEA, FORMULA), (FORMULA, TEA)}),
+        ("picked", "TIN", {(QUOTES, TAG), (TAG, QUOTES)}),
         ("antecedent", FORMULA, {(FORMULA, TEA), (FORMULA, TAG)}),
         ("consequent", "script", {(QUOTES, TAG), (FORMULA, TAG)}),
         ("confidence", "80", {(QUOTES, TAG), (TAG, QUOTES), (TEA, FORMULA)}),
@@ -96,6 +97,7 @@ def test_filters_narrow_the_table_and_the_charts(page):
     page.fill("[name=antecedent]", TEA)
     assert page.text_content("#count") == "1 of 5 rules"
     assert dots(page) == [[20, 100]]
+    assert page.locator("#scatter .ytick").all_text_contents() == ["100%"]
     assert chart(page, "#items .ytick").all_text_contents() == [FORMULA, TEA]
 
     page.fill("[name=search]", "no such thing")
@@ -129,7 +131,7 @@ def test_names_stay_text_in_charts(page):
         f"Of the 6 baskets with {FORMULA}, 2 (33.3%) also had {TAG}, 0.67 times the usual rate."
     )
     page.mouse.click(*place)
-    assert rules(page, "tr.found") == [(FORMULA, TAG)]
+    assert rules(page, ".found") == [(FORMULA, TAG)]
 
 
 def test_download_holds_the_filtered_rules(page):
@@ -177,9 +179,9 @@ def test_segments_and_names(saved, open_report):
 
 def test_many_rules_on_a_phone(saved, open_report):
     basket = ["W" * 70, *"abcde"]
-    page = open_report(saved([basket, basket, []], min_count=2), rules=30)
+    page = open_report(saved([basket, basket, []], min_count=2), rules=36)
     page.set_viewport_size({"width": 360, "height": 700})
-    assert "holds 30 of the 186 rules" in page.text_content("#notice")
+    assert "holds 36 of the 186 rules" in page.text_content("#notice")
     page.click("#next")
     page.click("#next")
     assert (page.text_content("#page"), len(rules(page))) == ("Page 3 of 3", 6)

@@ -1,3 +1,5 @@
+import datetime
+import decimal
 import html
 import re
 import subprocess
@@ -49,6 +51,35 @@ def test_the_summary_gives_the_thresholds(saved, parameters, words):
 @pytest.mark.filterwarnings("ignore")
 def test_an_empty_result_says_what_to_try(saved, support, advice):
     assert advice in paragraph(saved(BASKETS, min_support=support), "notice")
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("segment_cols", [(), "shop"])
+def test_a_result_of_no_baskets_says_so(saved, segment_cols):
+    table = pa.schema({"items": pa.list_(pa.string()), "shop": pa.string()}).empty_table()
+    folder = saved(table, min_count=1, segment_cols=segment_cols)
+    assert "There were no baskets" in paragraph(folder, "notice")
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [False, True],
+        [1.5, 2.0],
+        [decimal.Decimal("1.10"), decimal.Decimal("2.00")],
+        [datetime.date(2024, 1, 1), datetime.date(2024, 1, 2)],
+        [datetime.datetime(2024, 1, 1, 9), datetime.datetime(2024, 1, 1, 10)],
+        [b"\x00", b"\xff"],
+    ],
+    ids=lambda values: type(values[0]).__name__,
+)
+def test_items_and_segments_of_any_type(saved, values):
+    table = pa.table({"items": [values] * 3, "shop": [values[1], values[1], values[0]]})
+    content = Content(ResultFolder(str(saved(table, min_count=1, segment_cols="shop"))), limit=10)
+    assert sorted(content.labels) == sorted(map(str, values))
+    shops = [content.segments[number]["label"] for number in content.rules["segment"]]
+    counts = set(zip(shops, content.rules["both"], strict=True))
+    assert counts == {(str(values[0]), 1), (str(values[1]), 2)}
 
 
 def test_a_small_segment_keeps_its_rules_beside_a_large_one(saved):

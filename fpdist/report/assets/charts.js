@@ -1,7 +1,7 @@
 // Support against confidence, and the most frequent items.
 
-const COLOURS = { accent: "#17608f", bar: "#7fb2d6", then: "#e08a1e", soft: "#566474", grid: "#e8edf2" };
-const LIFT_SCALE = [[0, "#9cc7e4"], [0.35, "#f2b45a"], [0.7, "#d9542b"], [1, "#7a1038"]];
+const COLOURS = { accent: "#17608f", bar: "#7fb2d6", soft: "#566474", grid: "#e8edf2" };
+const LIFT_SCALE = [[0, "#f3c869"], [0.35, "#ea7d3c"], [0.7, "#b92d55"], [1, "#43125c"]];
 const TOOLTIP_WIDTH = 36;
 const SCATTER_CELLS = 90;
 
@@ -92,9 +92,13 @@ function drawScatter({ rules }, onRule) {
     automargin: true,
   });
   const steps = [1e-5, 1e-4, 1e-3, 0.01, 0.1, 1, 10, 100].flatMap((power) => [power, 3 * power]);
-  const log = { type: "log", tickvals: steps, ticktext: steps.map((step) => `${threeDigits(step)}%`) };
+  const ticktext = steps.map((step) => `${threeDigits(step)}%`);
+  const log = { type: "log", tickvals: steps, ticktext };
   const xaxis = { ...axis("Support"), ...(wide ? log : { type: "linear", nticks: 6 }) };
-  plot("#scatter", [trace], { height: 290, xaxis, yaxis: axis("Confidence") }, onRule);
+  // Around a single value Plotly would count on to 101%.
+  const level = new Set(trace.y).size === 1 && { tickvals: [trace.y[0]], tickformat: ".3~r" };
+  const yaxis = { ...axis("Confidence"), ...level };
+  plot("#scatter", [trace], { height: 290, xaxis, yaxis }, onRule);
 }
 
 /** The baskets that hold each item, in one segment or in all. */

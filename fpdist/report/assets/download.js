@@ -33,6 +33,7 @@ function download(rules) {
     ...rules.map((rule) => columns.map(([, cell]) => cell(rule))),
   ];
   // Excel needs the byte-order mark to read UTF-8.
-  const file = new Blob(["\ufeff", ...lines.map((line) => `${line.join(",")}\r\n`)], { type: "text/csv" });
+  const parts = ["\ufeff", ...lines.map((line) => `${line.join(",")}\r\n`)];
+  const file = new Blob(parts, { type: "text/csv" });
   element("a", { href: URL.createObjectURL(file), download: "rules.csv" }).click();
 }

@@ -14,7 +14,7 @@ function readFilters() {
     search: field.search.value,
     antecedent: field.antecedent.value,
     consequent: field.consequent.value,
-    picked: itemNamed(field.picked.value),
+    either: field.picked.value,
     segment: field.segment?.value ? Number(field.segment.value) : undefined,
     ranges: [
       [CONFIDENCE, number(field.confidence, CONFIDENCE), NaN],
@@ -29,7 +29,7 @@ function applyFilters() {
   const filters = readFilters();
   const rules = filtered(filters);
   const inSegment = RULES.filter((rule) => rule.segment === (filters.segment ?? rule.segment));
-  const { picked, segment } = filters;
+  const [picked, segment] = [itemNamed(filters.either), filters.segment];
   Object.assign(view, { rules, picked, segment, narrowed: rules.length < inSegment.length });
   sortRules();
 
@@ -63,7 +63,7 @@ function turnTo(page, found) {
 
 function findRule(row) {
   turnTo(Math.floor(view.rules.indexOf(RULES[row]) / PAGE_SIZE), RULES[row]);
-  $("tr.found").scrollIntoView({ block: "nearest" });
+  $(".found").scrollIntoView({ block: "nearest" });
 }
 
 function pick(item) {

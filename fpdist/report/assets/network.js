@@ -5,11 +5,11 @@ const PLACES = [
   [-1, 0.38], [1, 0.38], [-1, -0.38], [1, -0.38], [-0.42, 1], [0.42, 1], [-0.42, -1], [0.42, -1],
 ];
 
-/** The item to show when none is picked: the one whose rules explain the most baskets. */
+/** The item to show when none is picked: the one that rules lead to in the most extra baskets. */
 function mostConnected(rules) {
   const weights = new Map();
   for (const rule of rules) {
-    for (const item of rule.items) weights.set(item, (weights.get(item) ?? 0) + Math.abs(rule.extra));
+    for (const item of rule.consequent) weights.set(item, (weights.get(item) ?? 0) + rule.extra);
   }
   return [...weights].sort((a, b) => b[1] - a[1])[0]?.[0];
 }
@@ -30,7 +30,8 @@ function neighbours(rules, centre) {
 function drawNetwork({ rules, picked }, onItem) {
   const centre = picked ?? mostConnected(rules);
   $("#network-title").textContent = centre === undefined ? "Neighbours" : `Around ${label(centre)}`;
-  const around = neighbours(rules, centre).map((node, i) => ({ ...node, x: PLACES[i][0], y: PLACES[i][1] }));
+  const placed = (node, i) => ({ ...node, x: PLACES[i][0], y: PLACES[i][1] });
+  const around = neighbours(rules, centre).map(placed);
   const nodes = around.length ? [{ item: centre, x: 0, y: 0 }, ...around] : [];
   const strongest = Math.max(1e-9, ...around.map(({ best }) => best.extra));
 
@@ -50,13 +51,15 @@ function drawNetwork({ rules, picked }, onItem) {
       startstandoff: 12,
     };
   });
-  const names = around.map(({ item, x, y }) => ({
+  // With more neighbours, the centre's name would cover their arrows.
+  const roomy = around.length <= 4;
+  const names = (roomy ? nodes : around).map(({ item, x, y }) => ({
     x, y,
     text: chartText(label(item), 13, 3),
     font: { size: 11, color: "#1c2733" },
     showarrow: false,
     yanchor: y > 0 ? "bottom" : "top",
-    yshift: y > 0 ? 10 : -10,
+    yshift: y > 0 ? 10 : y < 0 ? -10 : -17,
   }));
   const tooltip = ({ item, toward, away }) =>
     (item === centre ? [label(item)] : [toward, away].filter(Boolean).map(sentence))
@@ -76,7 +79,7 @@ function drawNetwork({ rules, picked }, onItem) {
       opacity: 1,
     },
   };
-  const rows = around.length > 4 ? 1 : 0.38;
+  const rows = roomy ? 0.38 : 1;
   const layout = {
     height: 110 * (2 * rows + 1.2),
     xaxis: { visible: false, range: [-1.45, 1.45] },

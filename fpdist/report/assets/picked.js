@@ -16,8 +16,9 @@ function drawPicked({ rules, picked }) {
       return element("li", {}, ruleChips(rule, picked), words);
     });
     const note = (text) => entries.push(element("li", { className: "hint" }, text));
-    if (onSide.length > RULES_PER_SIDE) note(`${whole(onSide.length - RULES_PER_SIDE)} more in the table`);
-    if (onSide.length === 0) note("Nothing, among the rules that pass the filters.");
+    const more = onSide.length - RULES_PER_SIDE;
+    if (more > 0) note(`${whole(more)} more in the table`);
+    if (onSide.length === 0) note("Nothing, among this page's rules that pass the filters.");
     $(list).replaceChildren(...entries);
   }
 }

@@ -8,7 +8,8 @@ const itemNamed = (text) => (text ? itemByLabel.get(text) : undefined);
 const segmented = DATA.segmentCols.length > 0;
 
 const RULES = (DATA.rules.both ?? []).map((both, row) => {
-  const rule = Object.fromEntries(Object.keys(DATA.rules).map((key) => [key, DATA.rules[key][row]]));
+  const fields = Object.entries(DATA.rules).map(([name, column]) => [name, column[row]]);
+  const rule = Object.fromEntries(fields);
   const { baskets } = DATA.segments[rule.segment];
   const expected = (rule.withAntecedent * rule.withConsequent) / baskets;
   return {
@@ -39,8 +40,11 @@ const MEASURES = [
 const [BASKETS, SUPPORT, CONFIDENCE, LIFT, EXTRA] = MEASURES;
 const LENGTH = { title: "Rule length", of: (rule) => rule.items.length };
 
+/** Quotes keep an item that is a number apart from the counts around it. */
+const spoken = (item) => (/^[\d.,]*$/.test(label(item)) ? `“${label(item)}”` : label(item));
+
 function sentence(rule) {
-  const [has, also] = [rule.antecedent, rule.consequent].map((side) => listed(side.map(label)));
+  const [has, also] = [rule.antecedent, rule.consequent].map((side) => listed(side.map(spoken)));
   const place = segmented ? ` in ${DATA.segments[rule.segment].label}` : "";
   const times = (rule.lift < 2 ? twoPlaces : onePlace)(rule.lift);
   const share = percent(rule.confidence).replace(".0%", "%");
@@ -60,18 +64,18 @@ function hasItem(text) {
 }
 
 /** The rules that pass. `ranges` are [measure, least, most], with NaN for an open end. */
-function filtered({ search, antecedent, consequent, picked, segment, ranges }) {
+function filtered({ search, antecedent, consequent, either, segment, ranges }) {
   const words = folded(search).split(/\s+/).filter(Boolean);
-  const [fitsAntecedent, fitsConsequent] = [antecedent, consequent].map(hasItem);
+  const [fitsIf, fitsThen, fitsEither] = [antecedent, consequent, either].map(hasItem);
   const inRange = (value, least, most) =>
     (Number.isNaN(least) || value >= least) && (Number.isNaN(most) || value <= most);
   return RULES.filter(
     (rule) =>
       (segment === undefined || rule.segment === segment) &&
-      (picked === undefined || rule.items.includes(picked)) &&
+      fitsEither(rule.items) &&
       ranges.every(([measure, least, most]) => inRange(measure.of(rule), least, most)) &&
-      fitsAntecedent(rule.antecedent) &&
-      fitsConsequent(rule.consequent) &&
+      fitsIf(rule.antecedent) &&
+      fitsThen(rule.consequent) &&
       words.every((word) => rule.items.some((item) => searchable[item].includes(word))),
   );
 }

@@ -1,6 +1,6 @@
 // The rule table, a page at a time.
 
-const PAGE_SIZE = 12;
+const PAGE_SIZE = 15;
 const COLUMNS = [{ ...LENGTH, title: "Rule" }, ...MEASURES];
 
 /** A rule as buttons: a click on any `[data-item]` picks that item. */
@@ -15,20 +15,25 @@ function ruleChips(rule, picked) {
     });
   const segment = element("span", { className: "segment" }, DATA.segments[rule.segment].label);
   const arrow = element("span", { className: "arrow" }, "→");
-  const then = element("span", { className: "then" }, arrow, ...chips("consequent"));
-  const parts = [...chips("antecedent"), then];
+  const consequent = element("span", {}, ...chips("consequent"));
+  const parts = [...chips("antecedent"), element("span", { className: "then" }, arrow, consequent)];
   return element("div", {}, ...(segmented ? [segment, ...parts] : parts));
 }
 
-function ruleRow(rule, { picked, found }) {
-  const words = element("p", { className: "sentence" }, sentence(rule));
+/** Two rows: the rule with its measures, and the rule in words. */
+function ruleRows(rule, { picked, found }) {
+  const words = element("td", { className: "sentence", colSpan: COLUMNS.length }, sentence(rule));
   const cells = MEASURES.map((measure) => {
     const cell = element("td", {}, measure.show(measure.of(rule)));
     cell.dataset.label = measure.title;
     return cell;
   });
-  const first = element("td", {}, ruleChips(rule, picked), words);
-  return element("tr", { className: rule === found ? "found" : "" }, first, ...cells);
+  return element(
+    "tbody",
+    { className: rule === found ? "found" : "" },
+    element("tr", { className: "numbers" }, element("td", {}, ruleChips(rule, picked)), ...cells),
+    element("tr", {}, words),
+  );
 }
 
 function drawHeadings(onSort) {
@@ -48,7 +53,8 @@ function drawTable(view) {
     else heading.setAttribute("aria-sort", view.descending ? "descending" : "ascending");
   });
   const rows = rules.slice(page * PAGE_SIZE, (page + 1) * PAGE_SIZE);
-  $("#rules tbody").replaceChildren(...rows.map((rule) => ruleRow(rule, view)));
+  for (const body of [...$("#rules").tBodies]) body.remove();
+  $("#rules").append(...rows.map((rule) => ruleRows(rule, view)));
 
   const pages = Math.ceil(rules.length / PAGE_SIZE);
   $("#page").textContent = pages

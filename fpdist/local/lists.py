@@ -13,7 +13,7 @@ from fpdist.errors import DataError
 _CONVERSION_ERRORS = (pa.ArrowException, OverflowError, TypeError, ValueError)
 # What Arrow reads as a list by itself.
 _NATIVE = {list, tuple, set, type(None)}
-_PLAIN = {str: pa.large_string(), int: pa.int64()}
+_PLAIN = {str: pa.string(), int: pa.int64()}
 
 
 def list_array(baskets: Iterable[Any]) -> pa.Array | pa.ChunkedArray:

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 
 def baskets_of(text):
-    """'ab×4 c' is four baskets of a and b, and one of c."""
-    parts = [word.partition("×") for word in text.split()]
+    """'ab*4 c' is four baskets of a and b, and one of c."""
+    parts = [word.partition("*") for word in text.split()]
     return [list(items) for items, _, times in parts for _ in range(int(times or 1))]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pyarrow as pa
 
+from fpdist.batch import keys
 from fpdist.batch.catalog import Catalog
 from fpdist.batch.count import FREQ, ITEM
 from fpdist.batch.encode import ITEMS
@@ -54,7 +55,7 @@ def rule_batches(
 
 def read_itemsets(table: pa.Table, catalog: Catalog) -> Sets:
     itemsets = catalog.encode(table, ITEMS).relabelled(np.arange(len(catalog)))
-    return itemsets.with_counts(np.array(table[FREQ], np.int64))
+    return itemsets.with_counts(keys.numbers(table[FREQ]).copy())
 
 
 def read_rules(table: pa.Table, catalog: Catalog) -> Rules:

@@ -16,6 +16,7 @@ from fpdist.errors import UsageError
 from fpdist.local.recommend import Recommender
 from fpdist.plan import stored
 from fpdist.plan.findings import RULE_OPTIONS, Findings
+from fpdist.plan.itemsets import GroupReport
 from fpdist.store import manifest
 from fpdist.store.files import LocalFiles
 from fpdist.store.folder import publishing
@@ -40,6 +41,11 @@ class Result:
     def min_count(self) -> int | None:
         """The count that an itemset had to reach. For a segmented result, see `segments`."""
         return self._findings.manifest.min_count
+
+    @property
+    def groups(self) -> list[GroupReport]:
+        """The size of each item group, and the time that it took."""
+        return self._findings.itemsets().reports
 
     @cached_property
     def segments(self) -> pa.Table | None:

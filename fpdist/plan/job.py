@@ -65,6 +65,8 @@ def run(
         distinct_items=counted.distinct_items,
         items_differing_in_case=counted.items_differing_in_case,
         segments=len(catalog.baskets) if segmented else None,
+        groups=len(itemsets.reports),
+        shuffled_items=sum(report.items for report in itemsets.reports),
         left_out={reason: int(count) for reason, count in totals.left_out.items() if count},
         seconds=clock.seconds,
     )

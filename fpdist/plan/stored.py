@@ -14,7 +14,15 @@ import pyarrow.parquet as pq
 from fpdist.batch import keys, tables
 from fpdist.batch.catalog import Catalog
 from fpdist.batch.count import FREQ, ITEM, Totals, min_counts
-from fpdist.batch.encode import ITEMS, WEIGHT, encode, in_blocks, segment_column, segments_of
+from fpdist.batch.encode import (
+    ITEMS,
+    WEIGHT,
+    Encoded,
+    encode,
+    in_blocks,
+    segment_column,
+    segments_of,
+)
 from fpdist.batch.families import as_families
 from fpdist.errors import UsageError
 from fpdist.measures import ALWAYS
@@ -93,24 +101,30 @@ def _findings(
     segments = {name: segment_column(index) for index, name in enumerate(settings.segment_cols)}
     held: list[Blocks] = []
 
-    def read(name: str, columns: Sequence[str], **renamed: str) -> Blocks:
-        return folder.batches(name, segments | {column: column for column in columns} | renamed)
+    def read(name: str, columns: Sequence[str]) -> Blocks:
+        return folder.batches(name, segments | {column: column for column in columns})
+
+    # Opened now, so that a folder that is gone later is never taken for an empty one.
+    stored_itemsets = read(table, [ITEMS, FREQ]).map(lambda _, batches: in_blocks(batches))
 
     @cache
     def itemsets() -> Itemsets:
-        blocks = read(table, [ITEMS, FREQ]).map(lambda _, batches: in_blocks(batches))
-        families = blocks.each(lambda t: [as_families(tables.read_itemsets(t, catalog), False)])
+        families = stored_itemsets.each(
+            lambda t: [as_families(tables.read_itemsets(t, catalog), False)]
+        )
         kept = Itemsets.kept(families, 1, catalog, settings)
         held.append(kept.families)
         return kept
 
+    def as_baskets(itemsets: pa.Table) -> list[Encoded]:
+        return [encode(itemsets.rename_columns([*itemsets.column_names[:-1], WEIGHT]), None, False)]
+
     def closed_itemsets() -> SupersetBlocks:
-        blocks = read(table, [ITEMS], freq=WEIGHT).map(lambda _, batches: in_blocks(batches))
         rows, items = itemsets().count, int(itemsets().size.items)
         totals = Totals(
             baskets=manifest.baskets, rows=rows, items=items, pairs=items**2 / max(2 * rows, 1)
         )
-        return SupersetBlocks(blocks.each(lambda t: [encode(t, None, False)]), totals, np.maximum)
+        return SupersetBlocks(stored_itemsets.each(as_baskets), totals, np.maximum)
 
     rules = None
     if manifest.rules is not None:

@@ -33,6 +33,9 @@ class Manifest:
     items_differing_in_case: int = 0
     """Items that equal another but for letter case."""
     segments: int | None = None
+    groups: int = 0
+    shuffled_items: int = 0
+    """In all the groups' conditional transactions."""
     left_out: dict[str, int] = field(default_factory=dict)
     """By reason: rows_without_key, null_baskets, large_baskets."""
     input: dict[str, Any] = field(default_factory=dict)

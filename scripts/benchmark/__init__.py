@@ -1,0 +1,1 @@
+"""fpdist beside its peers, in one run. See docs/benchmark.md."""

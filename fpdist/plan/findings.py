@@ -85,14 +85,16 @@ class Findings:
 
     def kept_rules(self) -> Kept:
         if "rules" not in self._made:
-            limit = Limit(
-                self.settings.max_rules,
-                "rules",
-                "Raise `min_confidence` or `min_support`, set `max_length`, set `target` to closed, "
-                "ask for the `top_k`, or raise `max_rules`.",
+            ways_out = (
+                "Raise `min_confidence` or `min_support`, set `max_length`, set `target` to "
+                "closed, ask for the `top_k`, or raise `max_rules`."
             )
-            meter = partial(_measure, self.catalog)
-            self._made["rules"] = limit.keep(*self._rule_blocks(), meter, self.catalog, _best)
+            catalog, (blocks, partitions) = self.catalog, self._rule_blocks()
+            meter = partial(_measure, catalog)
+            limit = Limit(
+                self.settings.max_rules, "rules", ways_out, len(catalog.baskets), meter, _best
+            )
+            self._made["rules"] = limit.keep(blocks, lambda _, rules: rules, partitions, catalog)
         kept: Kept = self._made["rules"]
         return kept
 

@@ -17,7 +17,7 @@ from fpdist.batch.rank import Ranking, lengths
 from fpdist.batch.sets import Sets
 from fpdist.errors import LimitError
 from fpdist.kernels.sets import Array
-from fpdist.plan.blocks import DRIVER, Blocks, Letter
+from fpdist.plan.blocks import DRIVER, Blocks, Letter, Step
 from fpdist.plan.limits import Limit
 from fpdist.plan.survey import Survey
 from fpdist.plan.transactions import Shuffle
@@ -61,22 +61,24 @@ class Itemsets:
 
     @classmethod
     def kept(
-        cls, blocks: Blocks, partitions: int, catalog: Catalog, settings: Settings
+        cls, blocks: Blocks, step: Step, partitions: int, catalog: Catalog, settings: Settings
     ) -> "Itemsets":
-        limit = Limit(
-            settings.max_itemsets,
-            "itemsets",
+        """The families that the step makes, if they are within the limit."""
+        ways_out = (
             "Raise `min_support`, set `max_length`, set `target` to closed, ask for the `top_k`, "
-            "or raise `max_itemsets`.",
+            "or raise `max_itemsets`."
         )
         meter = partial(_measure, catalog, *lengths(settings))
-        kept = limit.keep(blocks, partitions, meter, catalog, Size.total)
-        return cls(kept.blocks, kept.found, Size.total(kept.notes), kept.other_letters)
+        limit = Limit(
+            settings.max_itemsets, "itemsets", ways_out, len(catalog.baskets), meter, Size.total
+        )
+        kept = limit.keep(blocks, step, partitions, catalog)
+        return cls(kept.blocks, kept.found, Size.total(kept.notes), kept.letters)
 
 
 def mine_itemsets(survey: Survey, catalog: Catalog, settings: Settings) -> Itemsets:
-    def run(blocks: Blocks, groups: int) -> tuple[Itemsets, list[Any]]:
-        itemsets = Itemsets.kept(blocks, groups, catalog, settings)
+    def run(blocks: Blocks, step: Step, groups: int) -> tuple[Itemsets, list[Any]]:
+        itemsets = Itemsets.kept(blocks, step, groups, catalog, settings)
         return itemsets, itemsets.reports
 
     return _in_groups(survey, catalog, settings, lambda miner, _: miner.families(), run)
@@ -104,8 +106,8 @@ def _best_counts(survey: Survey, catalog: Catalog, settings: Settings, k: int) -
         for bars in top_k.search(miner, catalog, ranking, k):
             yield Letter(DRIVER, bars) if len(bars.freq) else None
 
-    def run(blocks: Blocks, _: int) -> tuple[list[Any], list[Any]]:
-        letters = blocks.collect()
+    def run(blocks: Blocks, step: Step, _: int) -> tuple[list[Any], list[Any]]:
+        letters = blocks.map(step).collect()
         return [letter for letter in letters if isinstance(letter, top_k.Histogram)], letters
 
     return _in_groups(survey, catalog, settings, search, run)
@@ -116,7 +118,7 @@ def _in_groups(
     catalog: Catalog,
     settings: Settings,
     search: Callable[[Miner, Ranking], Iterable[Any]],
-    run: Callable[[Blocks, int], tuple[T, list[Any]]],
+    run: Callable[[Blocks, Step, int], tuple[T, list[Any]]],
 ) -> T:
     """Shard the baskets and `run` the groups' searches, with more groups if one does not fit."""
     ranking = Ranking.of(catalog, settings)
@@ -131,7 +133,7 @@ def _in_groups(
             catalog, ranking, Groups.balanced(workload, groups), survey.totals.fingerprint
         )
         delivered = survey.baskets.map(shuffle.send).deliver_to_groups(groups)
-        outcome, letters = run(delivered.map(partial(_mine_group, shuffle, room, search)), groups)
+        outcome, letters = run(delivered, partial(_mine_group, shuffle, room, search), groups)
         largest = max(
             (letter.bytes for letter in letters if isinstance(letter, _Overflow)), default=0
         )

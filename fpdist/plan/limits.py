@@ -15,12 +15,9 @@ import numpy as np
 from fpdist.batch.catalog import Catalog
 from fpdist.errors import LimitError
 from fpdist.kernels.sets import Array
-from fpdist.plan.blocks import DRIVER, Blocks, Letter
+from fpdist.plan.blocks import DRIVER, Blocks, Letter, Step
 
 LEAST_KEPT = 1 << 20
-
-Meter = Callable[[Any], tuple[Array, Any]]
-"""For a block: how many results it holds in each segment, and a small note for the driver."""
 
 
 @dataclass
@@ -36,7 +33,7 @@ class Kept:
     blocks: Blocks
     found: int
     notes: list[Any]
-    other_letters: list[Any]
+    letters: list[Any]
 
 
 @dataclass(frozen=True)
@@ -44,27 +41,22 @@ class Limit:
     most: int
     what: str
     ways_out: str
+    segments: int
+    meter: Callable[[Any], tuple[Array, Any]]
+    """For a block: how many results it holds in each segment, and a small note for the driver."""
+    condense: Callable[[list[Any]], Any]
+    """Makes one note of several."""
 
-    def keep(
-        self,
-        blocks: Blocks,
-        partitions: int,
-        meter: Meter,
-        catalog: Catalog,
-        condense: Callable[[list[Any]], Any],
-    ) -> Kept:
-        """Compute and keep the blocks, or raise LimitError. `condense` makes one note of several."""
+    def keep(self, blocks: Blocks, step: Step, partitions: int, catalog: Catalog) -> Kept:
+        """Keep what the step makes of the blocks, or raise LimitError."""
         share = max(1.25 * self.most / partitions, LEAST_KEPT)
         # An explosion should not fill the cache: past this much, first only count.
         storable = max(share / 8, LEAST_KEPT)
         while True:
-            step = partial(
-                _metered, meter, condense, len(catalog.baskets), self.most, share, storable
-            )
-            kept = blocks.map(step).keep()
+            kept = blocks.map(partial(self._metered, step, share, storable)).keep()
             letters = kept.collect()
             tallies = [letter for letter in letters if isinstance(letter, Tally)]
-            found = sum((tally.found for tally in tallies), np.zeros(len(catalog.baskets)))
+            found = sum((tally.found for tally in tallies), np.zeros(self.segments))
             if found.sum() <= self.most and all(tally.kept_all for tally in tallies):
                 notes = [note for tally in tallies for note in tally.notes]
                 others = [letter for letter in letters if not isinstance(letter, Tally)]
@@ -77,6 +69,25 @@ class Limit:
             else:
                 share = storable = math.inf
 
+    def _metered(
+        self, step: Step, share: float, storable: float, index: int, blocks: Iterator[Any]
+    ) -> Iterator[Any]:
+        tally, rows = Tally(np.zeros(self.segments), []), 0
+        for block in step(index, blocks):
+            if isinstance(block, Letter) or not block:
+                yield block or None
+                continue
+            found, note = self.meter(block)
+            tally.found += found
+            tally.notes = [self.condense([*tally.notes, note])]
+            rows += len(block)
+            tally.finished = rows <= share and tally.found.sum() <= self.most
+            tally.kept_all = tally.finished and rows <= storable
+            yield block if tally.kept_all else None
+            if not tally.finished:
+                break
+        yield Letter(DRIVER, tally)
+
     def _refusal(self, found: Array, catalog: Catalog) -> LimitError:
         message = f"There are more than {self.most:,} {self.what}. {self.ways_out}"
         if catalog.segments.num_columns:
@@ -87,30 +98,3 @@ class Limit:
                 f"{catalog.min_count[worst]:,}; `min_count` sets a floor for small segments."
             )
         return LimitError(message)
-
-
-def _metered(
-    meter: Meter,
-    condense: Callable[[list[Any]], Any],
-    segments: int,
-    most: int,
-    share: float,
-    storable: float,
-    _: int,
-    blocks: Iterator[Any],
-) -> Iterator[Any]:
-    tally, rows = Tally(np.zeros(segments), []), 0
-    for block in blocks:
-        if isinstance(block, Letter) or not block:
-            yield block or None
-            continue
-        found, note = meter(block)
-        tally.found += found
-        tally.notes = [condense([*tally.notes, note])]
-        rows += len(block)
-        tally.finished = rows <= share and tally.found.sum() <= most
-        tally.kept_all = tally.finished and rows <= storable
-        yield block if tally.kept_all else None
-        if not tally.finished:
-            break
-    yield Letter(DRIVER, tally)

@@ -1,7 +1,7 @@
 """Findings to and from a result folder. Engines read and write only the two large tables."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import cache
 from typing import Any, NamedTuple, Protocol
@@ -24,6 +24,7 @@ from fpdist.batch.encode import (
     segments_of,
 )
 from fpdist.batch.families import as_families
+from fpdist.batch.sets import Sets
 from fpdist.errors import UsageError
 from fpdist.measures import ALWAYS
 from fpdist.plan.blocks import Blocks
@@ -107,12 +108,12 @@ def _findings(
     # Opened now, so that a folder that is gone later is never taken for an empty one.
     stored_itemsets = read(table, [ITEMS, FREQ]).map(lambda _, batches: in_blocks(batches))
 
+    def as_families_of_one(_: int, blocks: Iterator[pa.Table]) -> Iterator[Sets]:
+        return (as_families(tables.read_itemsets(block, catalog), False) for block in blocks)
+
     @cache
     def itemsets() -> Itemsets:
-        families = stored_itemsets.each(
-            lambda t: [as_families(tables.read_itemsets(t, catalog), False)]
-        )
-        kept = Itemsets.kept(families, 1, catalog, settings)
+        kept = Itemsets.kept(stored_itemsets, as_families_of_one, 1, catalog, settings)
         held.append(kept.families)
         return kept
 

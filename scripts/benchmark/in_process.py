@@ -19,11 +19,14 @@ from scripts.benchmark.measure import Table, require_equal, seconds
 Baskets = list[list[str]]
 PATIENCE = 12  # seconds that a peer gets for one run
 REPEATS = 3
+PYFIM_TARGETS = {"frequent": "s", "closed": "c", "maximal": "m"}
 
 
 def _pyfim(baskets: Baskets, count: int, target: str, algorithm: str) -> int:
     return len(
-        getattr(import_module("fim"), algorithm)(baskets, target=target[0], supp=-count, report="a")
+        getattr(import_module("fim"), algorithm)(
+            baskets, target=PYFIM_TARGETS[target], supp=-count, report="a"
+        )
     )
 
 

@@ -1,0 +1,85 @@
+"""python -m scripts.benchmark SUITE, from the project's root, on an otherwise idle machine."""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from scripts.benchmark import cases, chart, cold, features, in_process, options, scale, warm
+
+only = click.option("--case", "names", multiple=True, help="Only this case. Repeatable.")
+
+
+@click.group()
+def main() -> None:
+    """Print Markdown tables. FPDIST_DATASETS names the public data; without it, data is generated."""
+    os.environ["PYSPARK_PYTHON"] = sys.executable
+    cases.WORK.mkdir(exist_ok=True)
+
+
+@main.command("warm")
+@only
+@click.option("--partitions", type=int, multiple=True, help="A numPartitions for MLlib to try.")
+@click.option("--chart", "image", type=Path, help="Draw the times in this file.")
+def warm_command(names: tuple[str, ...], partitions: tuple[int, ...], image: Path | None) -> None:
+    """Mining beside MLlib, in one Spark session."""
+    times = warm.mining(cases.chosen(names), partitions)
+    if image:
+        chart.draw(times, image)
+
+
+@main.command()
+def scoring() -> None:
+    """transform beside MLlib's, and one basket beside pandas."""
+    in_process.one_basket(cases.chosen(())[0])
+    warm.scoring(cases.chosen(())[0])
+
+
+@main.command("cold")
+@only
+def cold_command(names: tuple[str, ...]) -> None:
+    """Whole processes beside an MLlib script."""
+    public = "FPDIST_DATASETS" in os.environ and not names
+    cold.whole_processes(cold.known_answers() if public else cases.chosen(names))
+
+
+@main.command("in-process")
+@only
+@click.option("--mlxtend", is_flag=True, help="Time mlxtend too, which needs much memory.")
+def in_process_command(names: tuple[str, ...], mlxtend: bool) -> None:
+    """fpdist.mine beside pyfim and rusket."""
+    in_process.mining(cases.chosen(names), mlxtend)
+
+
+@main.command("options")
+def options_command() -> None:
+    """Closed itemsets, refusals, top-k, segments and long CSV. Needs the public data."""
+    options.compare()
+
+
+@main.command("features")
+@click.argument("interfaces", nargs=-1, type=click.Choice(["in_process", "estimator", "command"]))
+def features_command(interfaces: tuple[str, ...]) -> None:
+    """How each feature's time and memory grow at ten times the size."""
+    for interface in interfaces or ("in_process", "estimator", "command"):
+        getattr(features, interface)()
+
+
+@main.command("scale")
+@click.option("--millions", type=int, multiple=True, default=(1, 10), show_default=True)
+@click.option("--shapes/--no-shapes", default=True, help="Also run inputs of awkward shapes.")
+def scale_command(millions: tuple[int, ...], shapes: bool) -> None:
+    """Large inputs under a 2 GB heap."""
+    scale.under_limits(millions, shapes)
+
+
+@main.command()
+def groups() -> None:
+    """The balance of the groups, and the volume of the shuffle."""
+    scale.balance(cases.chosen(())[-2:])
+    scale.shuffle(cases.chosen(())[-1])
+
+
+if __name__ == "__main__":
+    main()

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import filterfalse
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +13,7 @@ from fpdist.errors import DataError
 from fpdist.layouts import BASKETS, ITEMS, ONE_HOT, Layout, fold
 from fpdist.local.lists import is_basket, is_missing, list_array, plain_array
 
-Values = pa.Array | pa.ChunkedArray
+Values: TypeAlias = pa.Array | pa.ChunkedArray
 Rows = np.ndarray[Any, np.dtype[np.integer[Any]]]
 
 

@@ -26,7 +26,8 @@ def list_array(baskets: Iterable[Any]) -> pa.Array | pa.ChunkedArray:
     rows = baskets if isinstance(baskets, list) else list(baskets)
     types = set(map(type, rows))
     if not types <= _NATIVE:
-        rows = list(map(np.ndarray.tolist if types == {np.ndarray} else _as_list, rows))
+        as_list: Any = np.ndarray.tolist if types == {np.ndarray} else _as_list
+        rows = list(map(as_list, rows))
     first = next(filterfalse(is_missing, _items(rows)), "")
     try:
         # With a type, Arrow saves a pass. It then refuses a number among text, but would cut 2.5

@@ -9,12 +9,14 @@ from pyspark.sql.types import ArrayType, StringType, StructField
 
 from fpdist.errors import DataError
 from fpdist.layouts import ITEMS
-from fpdist.sources.lines import LINE, Lines
+from fpdist.sources.lines import FILE, LINE, Lines
 from fpdist.sources.listing import Listing
-from fpdist.spark.cells import column, trimmed, trimmed_items
+from fpdist.spark.cells import column, fail, trimmed, trimmed_items
 
 _CORRUPT = "_corrupt_record"
 _WHOLE_FILE = r"(?s).+"
+# }{ outside strings. Spark would read the first object and drop the rest.
+_SECOND_OBJECT = r'\A(?:"(?:[^"\\]++|\\.)*+"|[^"}]++|\}(?!\s*\{))*+\}'
 
 
 def read_json(listing: Listing) -> DataFrame:
@@ -23,7 +25,10 @@ def read_json(listing: Listing) -> DataFrame:
     head = "\n".join(lines.head(listing.files[0], filled=1)[lines.skip :])
     is_document = source.is_set("multiLine") or re.match(r"\s*\[\s*\{", head)
     texts = lines.frame(lines.skip, _WHOLE_FILE if is_document else None)
-    texts = texts.where(F.col(LINE).rlike(r"\S"))
+    line = F.col(LINE)
+    glued = fail("A line of %s has more than one JSON object: %s", F.col(FILE), line)
+    is_glued = line.rlike(r"\}\s*\{") & line.rlike(_SECOND_OBJECT)
+    texts = texts.where(F.when(is_glued, glued).otherwise(line.rlike(r"\S")))
     if not is_document and head.lstrip().startswith("["):
         texts = texts.withColumn(LINE, F.concat(F.lit(f'{{"{ITEMS}":'), LINE, F.lit("}")))
 
@@ -33,10 +38,10 @@ def read_json(listing: Listing) -> DataFrame:
     reader: Any = listing.spark.read.options(**source.options)
     inferred = DataFrame(reader._jreader.json(strings), listing.spark)
     if _CORRUPT in inferred.columns:
-        (line,) = inferred.select(_CORRUPT).dropna().head(1)[0]
+        (corrupt,) = inferred.select(_CORRUPT).dropna().head(1)[0]
         raise DataError(
-            f"A line of {source.path} is not a JSON object: {line[:300]}\nThere must be one on "
-            "each line. For a file that is one JSON document, set the `option` multiLine=true."
+            f"A line of {source.path} is not a JSON object: {corrupt[:300]}\nThere must be one "
+            "on each line. For a file that is one JSON document, set the `option` multiLine=true."
         )
     if not inferred.columns:
         raise DataError(f"{source.path} is empty: it has no JSON object with a field.")

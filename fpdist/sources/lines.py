@@ -7,7 +7,7 @@ rows, so text comes through its text reader, which leaves the bytes as they are.
 import codecs
 import re
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from typing import Any
 
 from pyspark.sql import Column, DataFrame, SparkSession
@@ -34,6 +34,7 @@ class Lines:
         self.skip = source.skip_rows
         self.encoding = source.encoding or source.option("encoding", "charset") or "utf-8"
         try:
+            "".encode(self.encoding)  # also fails for codecs that are not for text
             self._codec = codecs.lookup(self.encoding).name.removesuffix("-sig")
         except LookupError:
             raise _unknown_encoding(self.encoding) from None
@@ -69,7 +70,7 @@ class Lines:
         # Only a file that is read whole has line numbers, or lines that are not found by bytes.
         whole = skip or record or "\n".encode(self._codec) != b"\n"
         raw = self.listing.load("text", wholetext=True) if whole else self.listing.lines
-        with _any_charset(self.listing.spark):
+        with nullcontext() if self._codec == "utf-8" else _any_charset(self.listing.spark):
             text, invalid = self._decode(F.col("value"))
             around = F.regexp_extract(text, f"(?m)^.*{_REPLACEMENT}.*", 0)
             message = f"%s is not valid %s text, at the line '%s'. {_ENCODING_ADVICE}"

@@ -1,13 +1,13 @@
 """The files behind a path, their format, and their first bytes. None of it runs a Spark job."""
 
 import re
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing
 from functools import cached_property
 from typing import Any
 from urllib.parse import unquote
 
-from pyspark.errors import AnalysisException
+from pyspark.errors import AnalysisException, IllegalArgumentException
 from pyspark.sql import DataFrame, SparkSession
 
 from fpdist.errors import DataError, UsageError
@@ -31,6 +31,7 @@ _UNREADABLE = {
     "CSV UTF-8, or unpack the archive",
     (b"\x1f\x8b",): "compressed with gzip. Give it a name that ends in .gz",
     (b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!\x1a"): "an archive that Spark cannot open. Unpack it",
+    (b"<!DOCTYPE", b"<!doctype", b"<html", b"<?xml"): "a web page or XML. Export the data as CSV",
     (b"ARROW1", b"SQLite format", b"%PDF"): "in a format that Spark cannot open. Export the data "
     "as Parquet or CSV",
 }
@@ -47,6 +48,9 @@ class Listing(HadoopFiles):
         for key, value in source.options.items():  # such as an object store's credentials
             self._conf.set(key, str(value))
         self._codecs = self._jvm.org.apache.hadoop.io.compress.CompressionCodecFactory(self._conf)
+        io = self._jvm.org.apache.commons.io  # each dot is a call to the JVM
+        read_all, limited = io.IOUtils.toByteArray, io.input.BoundedInputStream
+        self._next_chunk: Callable[[Any], bytes] = lambda s: bytes(read_all(limited(s, _CHUNK)))
         self.pattern = source.path
         if re.search(r"[][{}*?\\]", source.path) and self.exists(source.path):
             self.pattern = re.sub(r"[][{}*?\\]", r"\\\g<0>", source.path)  # a name, not a glob
@@ -55,7 +59,9 @@ class Listing(HadoopFiles):
         reader = self.spark.read.format(format).options(**self.source.options)
         try:
             return reader.options(**options).load(self.pattern)
-        except AnalysisException as error:
+        except (AnalysisException, IllegalArgumentException) as error:
+            if colon := re.search("Relative path in absolute URI: (.*)", str(error)):
+                raise _colon_error(colon[1]) from None
             if "PATH_NOT_FOUND" in str(error):
                 raise DataError(f"The input {self.source.path} does not exist.") from None
             raise
@@ -72,12 +78,15 @@ class Listing(HadoopFiles):
                 f"There is nothing to read in {self.source.path}. Names that start "
                 "with _ or a dot do not count. For files in subfolders, give a glob."
             )
+        for file in files:
+            if file.startswith("file:") and ":" in file.rpartition("/")[2]:
+                raise _colon_error(file)
         return files
 
     def format(self) -> str:
         """The format that the files' names tell, or else their first bytes."""
         for subfolder, format in _BY_SUBFOLDER.items():
-            if self.exists(f"{self.source.path}/{subfolder}"):
+            if self.is_folder(self.source.path) and self.exists(f"{self.source.path}/{subfolder}"):
                 return format
         examples = {_format_by_name(file): file for file in self.files}
         if len(examples) > 1:
@@ -94,6 +103,8 @@ class Listing(HadoopFiles):
                 return "parquet"
             if start.startswith(b"ORC") and b"\0" in start:
                 return "orc"
+            if start.startswith(b'{"'):
+                return "json"
         return format
 
     def chunks(self, file: str) -> Generator[bytes, None, None]:
@@ -101,15 +112,13 @@ class Listing(HadoopFiles):
         with self._at(file) as (system, location), closing(system.open(location)) as raw:
             codec = self._codecs.getCodec(location)
             stream = raw if codec is None else codec.createInputStream(raw)
-            limited = self._jvm.org.apache.commons.io.input.BoundedInputStream
-            read_all = self._jvm.org.apache.commons.io.IOUtils.toByteArray
-            chunk = bytes(read_all(limited(stream, _CHUNK)))
+            chunk = self._next_chunk(stream)
             for starts, advice in _UNREADABLE.items():
                 if chunk.startswith(starts):
                     raise DataError(f"{file} is {advice}.")
             while chunk:
                 yield chunk
-                chunk = b"" if len(chunk) < _CHUNK else bytes(read_all(limited(stream, _CHUNK)))
+                chunk = b"" if len(chunk) < _CHUNK else self._next_chunk(stream)
 
     def parquet_schema(self) -> str:
         """The first file's schema, in Parquet's own words."""
@@ -118,6 +127,10 @@ class Listing(HadoopFiles):
             file = parquet.util.HadoopInputFile.fromPath(location, self._conf)
             with closing(parquet.ParquetFileReader.open(file)) as reader:
                 return str(reader.getFileMetaData().getSchema().toString())
+
+
+def _colon_error(name: str) -> DataError:
+    return DataError(f"Hadoop cannot open a file with a colon in its name. Rename {name}.")
 
 
 def _format_by_name(file: str) -> str:

@@ -7,13 +7,14 @@ import re
 from itertools import zip_longest
 from statistics import mode
 
-from fpdist.errors import UsageError
+from fpdist.errors import DataError, UsageError
 from fpdist.layouts import ABSENT, LAYOUT_ADVICE, NUMBER, PRESENT, fold, list_columns
 
 Rows = list[list[str]]
 
 _ENOUGH = 8  # fewer rows than this can show a pattern by chance
 _WHEN = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{2,4}\b|\d\d?:\d\d\b")
+_JOINED = re.compile(r"[,;|]|^\d+( \d+)+$")
 _COLUMN_NAME = re.compile(
     r"(basket|customer|invoice|item|member|order|product|receipt|session|transaction|user)s?"
     r"[ _]?(id|no|number|name|code|description)?|t?id|date|sku|quantity|qty"
@@ -42,9 +43,9 @@ def refuse_table(rows: Rows, known_header: list[str] | None = None) -> None:
     kinds = [_kind(cells, len(body)) for cells in columns]
     names = [bool(_COLUMN_NAME.fullmatch(fold(cell))) for cell in header if cell]
     if (
-        (len(body) > 1 and ("date" in kinds or set(kinds) == {"flag"}))
+        (len(body) > 1 and ("date" in kinds or (is_grid and set(kinds) == {"flag"})))
         or (len(body) >= _ENOUGH and {"number", "text"} <= set(kinds))
-        or (is_header and all(names))
+        or (is_header and any(names) and all(names))
         or (is_header and is_grid and (any(names) or "flag" in kinds or _varied_numbers(columns)))
         or (is_header and is_grid and len(body) >= _ENOUGH and _keep_apart(columns))
     ):
@@ -53,6 +54,17 @@ def refuse_table(rows: Rows, known_header: list[str] | None = None) -> None:
             f"{list_columns(known_header or header)} "
             f"{LAYOUT_ADVICE} For an id before each basket, give `index_col`. For a header above "
             f"baskets, give `skip_rows`. {_IF_BASKETS}"
+        )
+
+
+def refuse_joined(rows: Rows) -> None:
+    """Refuse rows of one cell each, if that cell is a list of items and not an item."""
+    cells = [cell for row in rows for cell in row if cell]
+    joined = list(filter(_JOINED.search, cells))
+    if all(_filled(row) <= 1 for row in rows) and 2 * len(joined) >= len(cells) > 1:
+        raise UsageError(
+            f"Each line has one field, such as {joined[0][:200]!r}. If that lists a basket's "
+            f"items, give the character between them in `item_sep`. {_IF_BASKETS}"
         )
 
 
@@ -80,8 +92,19 @@ def refuse_id_column(name: str, cells: list[str]) -> None:
 
 def refuse_heading(ids: list[str]) -> None:
     """Refuse an id column, given by its position, that has a word above its numbers."""
-    if len(ids) > 2 and ids[0] and not is_number(ids[0]) and all(map(is_number, ids[1:])):
+    if _word_above_numbers(ids):
         raise _header_error(ids[0])
+
+
+def refuse_units(body: Rows, keys: list[int], items: list[int]) -> None:
+    """Refuse a table's first row if it has no item, and a word where the others have an id."""
+    odd_id = any(_word_above_numbers([row[n] for row in body]) for n in keys)
+    if odd_id and not any(body[0][n] for n in items):
+        raise DataError(f"The row below the header is no data. Delete it: {body[0][:20]}")
+
+
+def _word_above_numbers(ids: list[str]) -> bool:
+    return len(ids) > 2 and bool(ids[0]) and not is_number(ids[0]) and all(map(is_number, ids[1:]))
 
 
 def _header_error(cell: str) -> UsageError:
@@ -100,14 +123,14 @@ def _most(truths: list[bool]) -> bool:
 
 
 def _kind(cells: list[str], rows: int) -> str | None:
-    """What nearly all of a column's cells are. Only text may be missing from many rows."""
+    """What nearly all of a column's cells are, unless they are too few to tell."""
     if cells and all(fold(cell) in PRESENT + ABSENT for cell in cells):
         return "flag"
-    if cells and _most([not is_number(cell) and not _WHEN.match(cell) for cell in cells]):
-        return "text"
-    if len(cells) < 0.8 * rows:
+    if 2 * len(cells) <= rows:
         return None
-    return "date" if _most([bool(_WHEN.match(cell)) for cell in cells]) else "number"
+    kinds = ["date" if _WHEN.match(c) else "number" if is_number(c) else "text" for c in cells]
+    usual = mode(kinds)
+    return usual if _most([kind == usual for kind in kinds]) else None
 
 
 def _varied_numbers(columns: Rows) -> bool:

@@ -30,7 +30,7 @@ class Source:
     where: str | None = _option(None, "A SQL condition. Only the rows that meet it are read.")
     sep: str | None = _option(None, "The character between the fields of a text file, or 'tab'.")
     item_sep: str | None = _option(
-        None, "The character between the items, if `items_col` is text such as 'milk|bread'."
+        None, "The character between the items, if one field lists them, as in 'milk|bread'."
     )
     encoding: str | None = _option(
         None, "The encoding of a text file, such as windows-1252 or utf-16. By default UTF-8."

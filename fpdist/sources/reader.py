@@ -87,7 +87,7 @@ def _split_items(table: Table, sep: str | None) -> DataFrame:
     joined = table.roles.layout == BASKETS and isinstance(frame.schema[name].dataType, StringType)
     if not joined:
         if sep is not None:
-            raise UsageError("`item_sep` is for an `items_col` that holds text, such as 'a|b'.")
+            raise UsageError("`item_sep` is for baskets that are texts, such as 'milk|bread'.")
         return frame
     if sep is None:
         raise UsageError(

@@ -26,7 +26,7 @@ class Text:
     """Text files, known by the first lines of the first one."""
 
     def __init__(self, listing: Listing, format: str, has_header: bool) -> None:
-        source = listing.source
+        self.source = source = listing.source
         self.lines = lines = Lines(listing)
         self.has_header = has_header
         for self._file in listing.files:
@@ -59,7 +59,7 @@ class Text:
     def header(self) -> Header:
         header = Header.read(self.lines, self.dialect, self.head)
         if not header.names:
-            raise DataError(f"{self.lines.listing.source.path} is empty: it has not even a header.")
+            raise DataError(f"{self.source.path} is empty: it has not even a header.")
         return header
 
     def cells(self, *, ragged: bool, keep_empty: bool = False) -> DataFrame:
@@ -113,7 +113,7 @@ class Text:
         # The last row of a full head may only seem to, for want of a closing quote.
         rows = self.rows if len(self.head) < _SAMPLE else self.rows[:-1]
         spans_lines = any(row.end > row.start + 1 for row in rows)
-        wanted = spans_lines or self.lines.listing.source.is_set("multiLine")
+        wanted = spans_lines or self.source.is_set("multiLine")
         return self.dialect.record if wanted else None
 
 

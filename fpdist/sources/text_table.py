@@ -45,11 +45,19 @@ def _table(text: Text, request: Request) -> tuple[DataFrame, Roles]:
     names = text.header.names
     columns = names + [name for name in text.lines.partition_cols if name not in names]
     roles = request.layout.roles(columns, (), request.segment_cols, request.weight_col)
-    if roles.layout != ONE_HOT:
-        return _columns(text, text.cells(ragged=False), names, roles), roles
-
     items = set(roles.items)
     body = [row.cells for row in text.rows[1:] if len(row.cells) == len(names)]
+    if roles.layout != BASKETS:
+        keys = [n for n, name in enumerate(names) if name in roles.key]
+        looks.refuse_units(body, keys, [n for n, name in enumerate(names) if name in items])
+    if roles.layout == ONE_HOT:
+        return _one_hot(text, roles, body)
+    return _columns(text, text.cells(ragged=False), names, roles), roles
+
+
+def _one_hot(text: Text, roles: Roles, body: looks.Rows) -> tuple[DataFrame, Roles]:
+    """The cells stay one array, so that thousands of columns make no larger a plan."""
+    names, items = text.header.names, set(roles.items)
     if names[0] in items:
         looks.refuse_id_column(names[0], [cells[0] for cells in body])
     for n, name in enumerate(names):
@@ -72,8 +80,7 @@ def _basket_lines(text: Text, request: Request) -> tuple[DataFrame, Roles]:
     layout = request.layout
     rows = [row.cells for row in text.rows]
     names = text.header.names if text.has_header else []
-    if ITEMS in map(fold, names) and all(len(cells) == len(names) for cells in rows):
-        return _table(text, request)
+    item_sep = text.source.item_sep
 
     def find(name: str, option: str) -> str:
         if name.isdecimal() and name not in names:
@@ -96,13 +103,18 @@ def _basket_lines(text: Text, request: Request) -> tuple[DataFrame, Roles]:
     items = F.col(CELLS)
     if aside:
         items = F.filter(items, lambda _, position: ~position.isin(aside))
-    if not isinstance(text.dialect, Spaces):
+    if item_sep is not None:
+        items = F.array_join(items, item_sep)  # split again like any other column of such texts
+    elif not isinstance(text.dialect, Spaces):
         items = trimmed_items(items)
     return _select(text, text.cells(ragged=True), positions, {ITEMS: items}, []), roles
 
 
 def _check_looks(text: Text, rows: looks.Rows, aside: list[int], names: list[str]) -> None:
-    looks.refuse_table([[c for n, c in enumerate(row) if n not in aside] for row in rows], names)
+    items = [[cell for n, cell in enumerate(row) if n not in aside] for row in rows]
+    looks.refuse_table(items, names)
+    if text.source.item_sep is None:
+        looks.refuse_joined(items)
     if not names:
         looks.refuse_title(rows, [row.start + text.lines.skip for row in text.rows])
         for position in aside:
@@ -112,7 +124,7 @@ def _check_looks(text: Text, rows: looks.Rows, aside: list[int], names: list[str
 def _columns(text: Text, cells: DataFrame, names: list[str], roles: Roles) -> DataFrame:
     """The columns that have a part or are in the condition: no other cell is ever looked at."""
     used = {*roles.items, *roles.key, *roles.segments, roles.weight}
-    used.update(mentioned(text.lines.listing.source.where or "", names))
+    used.update(mentioned(text.source.where or "", names))
     positions = {name: position for position, name in enumerate(names) if name in used}
     return _select(text, cells, positions, {CELLS: F.col(CELLS)} if CELLS in used else {}, names)
 
@@ -127,7 +139,7 @@ def _select(
     columns = {name: column(name) for name in text.lines.partition_cols}
     columns |= {name: cell(position) for name, position in positions.items()} | dict(more)
     frame = cells.select(*(value.alias(name) for name, value in columns.items()))
-    condition = text.lines.listing.source.where
+    condition = text.source.where
     if not condition:
         return frame
     body = [row.cells for row in text.rows[text.has_header :]]

@@ -25,7 +25,7 @@ def rows(text):
     ],
 )
 def test_a_table_is_refused(text):
-    with pytest.raises(UsageError, match="looks like a table.*basket_col"):
+    with pytest.raises(UsageError, match=r"looks like a table.*basket_col"):
         looks.refuse_table(rows(text))
 
 
@@ -39,7 +39,9 @@ def test_a_table_is_refused(text):
         "tea,jam 007,ham",
         "1,2,3 1,4,5 2,4,6 " * 4,
         "basket,tea jam tea,ham,jam",
-        "0,1 1 0,1 0,2",
+        "0,1 1 0,1 0",
+        ", , tea, ,",
+        "22633,22632 " * 9 + "21756,22728,85123A",
         "85123A,71053 22633,22632,84879 21756 22728,POST 22086,21258 " * 3,
     ],
 )
@@ -48,7 +50,7 @@ def test_baskets_are_not(text):
 
 
 def test_a_header_above_baskets():
-    with pytest.raises(UsageError, match="looks like a header.*skip_rows"):
+    with pytest.raises(UsageError, match=r"looks like a header.*skip_rows"):
         looks.refuse_table(rows("Item1,Item2,Item3 tea,jam, tea,,"))
 
 

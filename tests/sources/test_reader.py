@@ -82,6 +82,8 @@ def test_another_file_system(read, save):
         ({"a.json": '{"items": ["a"]}\n{"items": ["b'}, {}, DataError, 'not a JSON object: {"it'),
         ({"a.json": '{\n"items": ["a"]}'}, {}, DataError, "multiLine=true"),
         ({"a.json": '{"order": 1, "item": "a"}'}, {}, UsageError, "'item', 'order'.*basket_col"),
+        ({"part": '{"a": "}{"}\n{"a": 1}{"a": 2}'}, {}, DataError, 'one JSON object: {"a": 1}'),
+        ({"10:30.csv": "a"}, {}, DataError, "colon"),
         ({"a.txt": "1 -1 2 3 -1 -2\n"}, {}, DataError, "SPMF sequence"),
     ],
 )

@@ -60,7 +60,7 @@ def test_thousands_of_one_hot_columns(spark):
 
 def test_columns_of_the_wrong_type(spark):
     frame = spark.sql("SELECT 1 AS id, array('a') AS goods")
-    with pytest.raises(UsageError, match="'goods' has the type array<string>.*items_col"):
+    with pytest.raises(UsageError, match=r"'goods' has the type array<string>.*items_col"):
         baskets_from_long(frame, "id", "goods")
-    with pytest.raises(UsageError, match="'goods' has the type array<string>.*index_col"):
+    with pytest.raises(UsageError, match=r"'goods' has the type array<string>.*index_col"):
         baskets_from_one_hot(frame)

@@ -1,28 +1,26 @@
-"""What mining and recommending both do around their work: start Spark, publish and export."""
+"""What mining and recommending both do around their work: publish and export."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from contextlib import AbstractContextManager
 from itertools import chain
 from urllib.parse import unquote
 
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import DataFrame
 
 from fpdist.cli import exports
 from fpdist.cli.options import Request
-from fpdist.cli.session import session
-from fpdist.cli.terminal import Log, logged
+from fpdist.cli.session import Session
+from fpdist.cli.terminal import Log
 from fpdist.spark.files import HadoopFiles
 from fpdist.spark.folder import literal
 from fpdist.store.folder import publishing
 
 
-@dataclass(frozen=True)
 class Job:
-    request: Request
-    spark: SparkSession
-    files: HadoopFiles
-    log: Log
+    def __init__(self, request: Request, session: Session, log: Log) -> None:
+        self.request, self.log = request, log
+        self.spark = session.spark
+        self.files = HadoopFiles(self.spark)
 
     def publishing(self, read: DataFrame, manifest: str, *also: str) -> AbstractContextManager[str]:
         """Stage the output, which must hold neither what is `read` nor the paths in `also`."""
@@ -56,15 +54,6 @@ class Job:
         self.log.stage(f"export the table {name}")
         frame.write.saveAsTable(name, mode="overwrite" if self.request.overwrite else "error")
         return f"the table {name}"
-
-
-@contextmanager
-def started(request: Request) -> Iterator[Job]:
-    uses_catalog = request.export_table is not None or request.source.format == "table"
-    with logged({**request.source.options, **request.spark_conf}) as log:
-        log.stage("start Spark")
-        with session(request.spark_conf, verbose=request.verbose, catalog=uses_catalog) as spark:
-            yield Job(request, spark, HadoopFiles(spark), log)
 
 
 def _folders_of(frame: DataFrame) -> Iterator[str]:

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from fpdist.cli import options
+from fpdist.cli.terminal import Log
 from fpdist.errors import UsageError
 
 
@@ -41,6 +42,9 @@ def mine(**values: Any) -> None:
         raise UsageError(f"`report` is {report}, but must be a file whose name ends in .html.")
     request = options.Request.of(values)
 
-    from fpdist.cli import mining_job
+    from fpdist.cli.session import Session
 
-    mining_job.run(request, settings, rules=values["rules"], report=report)
+    with Log(request) as log, Session(request) as session:
+        from fpdist.cli import mining_job  # while the JVM starts
+
+        mining_job.run(request, session, log, settings, values["rules"], report)

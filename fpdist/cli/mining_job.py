@@ -7,9 +7,12 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from fpdist.cli import summary
-from fpdist.cli.job import Job, started
+from fpdist.cli.job import Job
 from fpdist.cli.labels import Names, collect_names, with_names
 from fpdist.cli.options import Request
+from fpdist.cli.session import Session
+from fpdist.cli.terminal import Log
+from fpdist.local.warm import warm
 from fpdist.settings import Settings
 from fpdist.sources.reader import read_baskets
 from fpdist.spark.cells import column
@@ -21,44 +24,61 @@ _LISTS = {ITEMSETS: ["items"], RULES: ["antecedent", "consequent"]}
 _ORDER = {ITEMSETS: ["freq"], RULES: ["lift", "confidence", "support"]}
 
 
-def run(request: Request, settings: Settings, *, rules: bool, report: str | None) -> None:
+def run(
+    request: Request,
+    session: Session,
+    log: Log,
+    settings: Settings,
+    rules: bool,
+    report: str | None,
+) -> None:
+    kernels = session.background.submit(warm, settings, rules)
+
+    def on_stage(name: str) -> None:
+        # Workers on this machine share the compiled kernels, and would each compile them again.
+        if (
+            name != "count"
+            and not kernels.done()
+            and job.spark.sparkContext.master.startswith("local")
+        ):
+            log.stage("compile the kernels, which later runs will reuse")
+            kernels.result()
+        log.stage(name)
+
     tables = [ITEMSETS, RULES] if rules else [ITEMSETS]
-    with started(request) as job:
-        for table in tables:
-            job.check_table(table, _LISTS[table] + _ORDER[table])
-        job.log.stage("open the input")
-        baskets = read_baskets(
-            job.spark,
-            request.source,
-            request.layout,
-            segment_cols=settings.segment_cols,
-            weight_col=settings.weight_col,
-        )
-        settings = replace(
-            settings, segment_cols=baskets.segment_cols, weight_col=baskets.weight_col
-        )
+    job = Job(request, session, log)
+    for table in tables:
+        job.check_table(table, _LISTS[table] + _ORDER[table])
+    log.stage("open the input")
+    baskets = read_baskets(
+        job.spark,
+        request.source,
+        request.layout,
+        segment_cols=settings.segment_cols,
+        weight_col=settings.weight_col,
+    )
+    settings = replace(settings, segment_cols=baskets.segment_cols, weight_col=baskets.weight_col)
 
-        with job.publishing(baskets.frame, MANIFEST) as staged:
-            result = mine(
-                baskets.frame, settings, min_baskets=request.min_baskets, on_stage=job.log.stage
-            )
-            run = result.write(staged, rules=rules, names=baskets.names, input=baskets.description)
-            best = result.best_rules(summary.BEST_RULES).to_pylist() if run.rules else []
-            names: Names = {}
-            if baskets.names is not None:
-                names = collect_names(baskets.names, job.read(f"{staged}/{ITEMS}"))
-            for table in tables if request.export else []:
-                frame = _best_first(job.read(f"{staged}/{table}"), table, settings)
-                frame = with_names(frame, _LISTS[table], names)
-                job.export_files(frame, f"{staged}/{table}", _rows(run, table))
+    with job.publishing(baskets.frame, MANIFEST) as staged:
+        result = mine(baskets.frame, settings, min_baskets=request.min_baskets, on_stage=on_stage)
+        run = result.write(staged, rules=rules, names=baskets.names, input=baskets.description)
+        best = result.best_rules(summary.BEST_RULES).to_pylist() if run.rules else []
+        names: Names = {}
+        if baskets.names is not None:
+            names = collect_names(baskets.names, job.read(f"{staged}/{ITEMS}"))
+        for table in tables if request.export else []:
+            frame = _best_first(job.read(f"{staged}/{table}"), table, settings)
+            frame = with_names(frame, _LISTS[table], names)
+            job.export_files(frame, f"{staged}/{table}", _rows(run, table))
 
-        written = [request.output]
-        for table in tables if request.export_table else []:
-            frame = with_names(job.read(f"{request.output}/{table}"), _LISTS[table], names)
-            written.append(job.export_table(frame, table))
-        if report:
-            _write_report(job, report)
-            written.append(report)
+    written = [request.output]
+    for table in tables if request.export_table else []:
+        frame = with_names(job.read(f"{request.output}/{table}"), _LISTS[table], names)
+        written.append(job.export_table(frame, table))
+    if report:
+        _write_report(job, report)
+        written.append(report)
+    log.done()
     summary.show(run, settings, best, names, written)
 
 

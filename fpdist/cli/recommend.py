@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from fpdist.cli import options
+from fpdist.cli.terminal import Log
 
 
 @click.command(
@@ -37,6 +38,9 @@ def recommend(**values: Any) -> None:
     """
     request = options.Request.of(values)
 
-    from fpdist.cli import recommending_job
+    from fpdist.cli.session import Session
 
-    recommending_job.run(request, values["result"], values["top"])
+    with Log(request) as log, Session(request) as session:
+        from fpdist.cli import recommending_job  # while the JVM starts
+
+        recommending_job.run(request, session, log, values["result"], values["top"])

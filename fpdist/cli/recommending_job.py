@@ -7,10 +7,11 @@ import click
 from pyspark.sql import DataFrame, Observation
 from pyspark.sql import functions as F
 
-from fpdist.cli.job import started
+from fpdist.cli.job import Job
 from fpdist.cli.labels import Names, collect_names, with_names
 from fpdist.cli.options import Request
-from fpdist.cli.terminal import printable
+from fpdist.cli.session import Session
+from fpdist.cli.terminal import Log, printable
 from fpdist.errors import DataError, UsageError
 from fpdist.report.wording import counted
 from fpdist.sources.reader import read_baskets
@@ -25,49 +26,50 @@ RECORD = "recommend.json"  # not run.json, so that this output never replaces a 
 _FIELDS = ["rank", "item", "confidence", "lift", "antecedent"]
 
 
-def run(request: Request, result_folder: str, top: int) -> None:
-    with started(request) as job:
-        job.check_table(RECOMMENDATIONS, _FIELDS)
-        job.log.stage("open the rules and the input")
-        result = SparkResult.read(job.spark, result_folder)
-        ignore_case = bool(result.manifest.input.get("ignore_case"))
-        baskets = read_baskets(
-            job.spark,
-            request.source,
-            replace(request.layout, ignore_case=ignore_case),
-            segment_cols=result.settings.segment_cols,
-            keep_key=True,
-        )
-        names: Names = {}
-        if request.export or request.export_table:
-            _check_key(baskets.frame)
-            given = result.names if baskets.names is None else baskets.names
-            names = collect_names(given, job.read(f"{result_folder}/{ITEMS}"))
+def run(request: Request, session: Session, log: Log, result_folder: str, top: int) -> None:
+    job = Job(request, session, log)
+    job.check_table(RECOMMENDATIONS, _FIELDS)
+    log.stage("open the rules and the input")
+    result = SparkResult.read(job.spark, result_folder)
+    ignore_case = bool(result.manifest.input.get("ignore_case"))
+    baskets = read_baskets(
+        job.spark,
+        request.source,
+        replace(request.layout, ignore_case=ignore_case),
+        segment_cols=result.settings.segment_cols,
+        keep_key=True,
+    )
+    names: Names = {}
+    if request.export or request.export_table:
+        _check_key(baskets.frame)
+        given = result.names if baskets.names is None else baskets.names
+        names = collect_names(given, job.read(f"{result_folder}/{ITEMS}"))
 
-        with job.publishing(baskets.frame, RECORD, result_folder) as staged:
-            job.log.stage("recommend")
-            path = f"{staged}/{RECOMMENDATIONS}"
-            counts = _write(result.recommend(baskets.frame, top), path)
-            if counts["baskets"] < request.min_baskets:
-                raise DataError(
-                    f"The input has {counted(counts['baskets'], 'basket')}, fewer than "
-                    f"`min_baskets` ({request.min_baskets:,}). Nothing was written."
-                )
-            if request.export:
-                job.export_files(_flat(job.read(path), names), path, counts[RECOMMENDATIONS])
-            record = {
-                **counts,
-                "top": top,
-                "result": redact(result_folder),
-                "input": baskets.description,
-                "fpdist_version": __version__,
-            }
-            job.files.write_bytes(f"{staged}/{RECORD}", json.dumps(record, indent=2).encode())
+    with job.publishing(baskets.frame, RECORD, result_folder) as staged:
+        log.stage("recommend")
+        path = f"{staged}/{RECOMMENDATIONS}"
+        counts = _write(result.recommend(baskets.frame, top), path)
+        if counts["baskets"] < request.min_baskets:
+            raise DataError(
+                f"The input has {counted(counts['baskets'], 'basket')}, fewer than "
+                f"`min_baskets` ({request.min_baskets:,}). Nothing was written."
+            )
+        if request.export:
+            job.export_files(_flat(job.read(path), names), path, counts[RECOMMENDATIONS])
+        record = {
+            **counts,
+            "top": top,
+            "result": redact(result_folder),
+            "input": baskets.description,
+            "fpdist_version": __version__,
+        }
+        job.files.write_bytes(f"{staged}/{RECORD}", json.dumps(record, indent=2).encode())
 
-        written = [request.output]
-        if request.export_table:
-            frame = _flat(job.read(f"{request.output}/{RECOMMENDATIONS}"), names)
-            written.append(job.export_table(frame, RECOMMENDATIONS))
+    written = [request.output]
+    if request.export_table:
+        frame = _flat(job.read(f"{request.output}/{RECOMMENDATIONS}"), names)
+        written.append(job.export_table(frame, RECOMMENDATIONS))
+    log.done()
     click.echo(
         f"Made {counted(counts[RECOMMENDATIONS], 'recommendation')} for {counts['served']:,} of "
         f"{counted(counts['baskets'], 'basket')}.\nWrote {printable(redact(', '.join(written)))}"

@@ -1,59 +1,97 @@
 """The command's Spark session: the submitter's, or a local one that is set up to start fast."""
 
-import logging
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import psutil
 from pyspark import SparkConf, SparkContext
 from pyspark.java_gateway import launch_gateway
 from pyspark.sql import SparkSession
 
+from fpdist.cli.options import Request
 from fpdist.errors import FpdistError
 
 _INSTALL_JAVA = (
     "Install Java 17 or 21 (apt-get install default-jre-headless, or conda install -c conda-forge "
     "openjdk=21), and put java on PATH or set JAVA_HOME."
 )
+_JVM_OPTIONS = (
+    "-XX:+UseParallelGC",
+    # Most of Spark's code is warm only while it starts. Optimising that takes a third of a small
+    # run's processor time, so wait longer: the loops of a large run still get there at once.
+    "-XX:Tier4InvocationThreshold=150000",
+    "-XX:Tier4MinInvocationThreshold=20000",
+    "-XX:Tier4CompileThreshold=400000",
+    "-XX:Tier4BackEdgeThreshold=1000000",
+)
 
 
-@contextmanager
-def session(wanted: Mapping[str, str], *, verbose: bool, catalog: bool) -> Iterator[SparkSession]:
-    """A session that is running already is used as it is, and left running."""
-    if not verbose:  # PySpark 4 logs each failed query, with its stack trace
-        for name in ("SQLQueryContextLogger", "DataFrameQueryContextLogger"):
-            logging.getLogger(name).disabled = True
-    if running := SparkSession.getActiveSession():
-        yield running
-        return
+class Session:
+    """Starts Spark in the background, so that Python can import and compile meanwhile.
 
-    defaults = {
-        "spark.log.level": "WARN" if verbose else "OFF",
-        "spark.python.sql.dataFrameDebugging.enabled": "false",
-        # Tables in Spark's default catalog end with the session.
-        **({"spark.sql.catalogImplementation": "hive"} if catalog else {}),
-    }
-    if "PYSPARK_GATEWAY_PORT" in os.environ:  # under spark-submit
-        SparkContext._ensure_initialized()
-        conf, gateway = SparkConf().setAll(list(wanted.items())), None
-        for key, value in defaults.items():
-            conf.setIfMissing(key, value)
-    else:
+    A session that is running already is used as it is, and left running.
+    """
+
+    def __init__(self, request: Request) -> None:
+        self.background = ThreadPoolExecutor()
+        self._context: Future[SparkContext] | None = None
+        if SparkSession.getActiveSession() is None:
+            sys.setswitchinterval(2e-4)  # or each call to the JVM waits 5 ms for a busy thread
+            submitted = "PYSPARK_GATEWAY_PORT" in os.environ
+            self._context = self.background.submit(_join if submitted else self._start, request)
+
+    @cached_property
+    def spark(self) -> SparkSession:
+        if self._context is None:
+            return SparkSession.active()
+        return SparkSession(self._context.result())
+
+    def __enter__(self) -> "Session":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._context is not None and self._context.exception() is None:
+            self._context.result().stop()
+        self.background.shutdown(wait=False)
+
+    def _start(self, request: Request) -> SparkContext:
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
         os.environ["PYSPARK_PYTHON"] = sys.executable
-        conf = SparkConf().setAll(list({**defaults, **_local_settings(), **wanted}.items()))
-        gateway = _start_jvm(conf, verbose)
-    spark = SparkSession(SparkContext(conf=conf, gateway=gateway))
-    try:
-        yield spark
-    finally:
-        spark.stop()
+        settings = {**_defaults(request), **_local_settings(), **request.spark_conf}
+        conf = SparkConf().setAll(list(settings.items()))
+        context = SparkContext(conf=conf, gateway=_start_jvm(conf, request.verbose))
+        # The workers load their libraries while the JVM plans the first query.
+        self.background.submit(context.parallelize([0], 1).count)
+        return context
+
+
+def _join(request: Request) -> SparkContext:
+    """Under spark-submit the JVM is running, and has the submitter's settings."""
+    SparkContext._ensure_initialized()
+    conf = SparkConf().setAll(list(request.spark_conf.items()))
+    for key, value in _defaults(request).items():
+        conf.setIfMissing(key, value)
+    return SparkContext(conf=conf)
+
+
+def _defaults(request: Request) -> dict[str, str]:
+    settings = {
+        "spark.log.level": "WARN" if request.verbose else "OFF",
+        "spark.python.sql.dataFrameDebugging.enabled": "false",
+        # Otherwise DataFrame tasks and RDD tasks each get Python workers of their own.
+        "spark.executorEnv.SPARK_SIMPLIFIED_TRACEBACK": "1",
+    }
+    if request.export_table or request.source.format == "table":
+        settings["spark.sql.catalogImplementation"] = "hive"  # the default ends with the session
+    return settings
 
 
 def _local_settings() -> dict[str, str]:
@@ -61,7 +99,9 @@ def _local_settings() -> dict[str, str]:
         "spark.master": "local[*]",
         "spark.app.name": "fpdist",
         "spark.driver.memory": f"{_heap_mb()}m",
-        "spark.driver.extraJavaOptions": os.environ.get("XJ", ""),
+        "spark.driver.extraJavaOptions": " ".join(_JVM_OPTIONS),
+        "spark.python.daemon.module": "fpdist.spark.daemon",
+        "spark.sql.artifact.isolation.enabled": "false",  # it too would split the workers
         "spark.sql.shuffle.partitions": str(os.cpu_count()),
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
@@ -76,16 +116,17 @@ def _heap_mb() -> int:
     return max(memory // 2 >> 20, 1024)
 
 
-def _start_jvm(conf: SparkConf, verbose: bool) -> object:
+def _start_jvm(conf: SparkConf, verbose: bool) -> Any:
     home = os.environ.get("JAVA_HOME")
-    if not shutil.which("java", path=home and os.path.join(home, "bin")):
+    if not shutil.which("java", path=os.path.join(home, "bin") if home else None):
         where = f"in JAVA_HOME ({home})" if home else "on PATH"
         raise FpdistError(f"Spark needs Java, and there is none {where}. {_INSTALL_JAVA}")
     with tempfile.TemporaryFile("w+", errors="replace") as noise:
-        output = {"stdout": sys.stderr if verbose else noise, "stderr": subprocess.STDOUT}
+        output = {"stdout": sys.__stderr__ if verbose else noise, "stderr": subprocess.STDOUT}
         try:
             return launch_gateway(conf, output)
         except RuntimeError:
             noise.seek(0)
-            said = [line for line in noise if not line.startswith(("\t", "WARNING"))]
-    raise FpdistError(f"Spark did not start.\n{''.join(said[-5:])}")
+            said = "".join([line for line in noise if not line.startswith(("\t", "WARNING"))][-5:])
+    too_old = "UnsupportedClassVersionError" in said
+    raise FpdistError(f"Spark did not start. {_INSTALL_JAVA if too_old else said.strip()}")

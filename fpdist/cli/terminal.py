@@ -1,17 +1,16 @@
 """What a run shows on standard error: its progress on a terminal, and log lines elsewhere."""
 
+import logging
 import re
 import time
 import warnings
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from typing import Any
 
 from rich.console import Console
 from rich.text import Text
 
-from fpdist.cli.options import flag
+from fpdist.cli.options import Request, flag
 from fpdist.errors import spell
 from fpdist.sources.secrets import redact
 
@@ -29,36 +28,49 @@ def plain_console(*, stderr: bool = False) -> Console:
 
 
 class Log:
-    def __init__(self, secrets: Mapping[str, str]) -> None:
-        self.console = plain_console(stderr=True)
-        self._secrets = secrets
+    """While it is open, warnings come here too."""
+
+    def __init__(self, request: Request) -> None:
+        self._console = plain_console(stderr=True)
+        self._status = self._console.status(self, refresh_per_second=4)
+        self._request = request
         self._stage = ""
         self._began = time.monotonic()
+        self._usual_warnings = warnings.catch_warnings()
+
+    def __enter__(self) -> "Log":
+        self._usual_warnings.__enter__()
+        warnings.showwarning = self.warn  # type: ignore[assignment]
+        warnings.filterwarnings("ignore", module="pyspark")
+        for name in ("SQLQueryContextLogger", "DataFrameQueryContextLogger"):
+            # PySpark 4 logs each failed query, with its stack trace.
+            logging.getLogger(name).disabled = not self._request.verbose
+        if self._console.is_terminal:
+            self._status.start()
+        self.stage("start Spark")
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.done()
+        self._usual_warnings.__exit__(None, None, None)
 
     def stage(self, name: str) -> None:
         self._stage = name
-        if not self.console.is_terminal:
+        if not self._console.is_terminal:
             self._line("INFO", name)
 
     def warn(self, message: object, *_: Any) -> None:
         self._line("WARNING", spell(str(message), flag))
 
+    def done(self) -> None:
+        """Take the progress off the screen."""
+        if self._console.is_terminal:
+            self._status.stop()
+
     def _line(self, level: str, message: str) -> None:
-        when = "" if self.console.is_terminal else f"{datetime.now():%Y-%m-%d %H:%M:%S} "
-        text = printable(redact(message, self._secrets))
-        self.console.print(f"{when}{level} {text}", soft_wrap=True)
+        when = "" if self._console.is_terminal else f"{datetime.now():%Y-%m-%d %H:%M:%S} "
+        secrets = {**self._request.source.options, **self._request.spark_conf}
+        self._console.print(f"{when}{level} {printable(redact(message, secrets))}", soft_wrap=True)
 
     def __rich__(self) -> Text:
         return Text.assemble(self._stage, (f"  {time.monotonic() - self._began:.0f} s", "dim"))
-
-
-@contextmanager
-def logged(secrets: Mapping[str, str]) -> Iterator[Log]:
-    log = Log(secrets)
-    with warnings.catch_warnings(), ExitStack() as stack:
-        warnings.showwarning = log.warn  # type: ignore[assignment]
-        warnings.filterwarnings("ignore", module="pyspark")
-        warnings.filterwarnings("ignore", message="PySpark")
-        if log.console.is_terminal:
-            stack.enter_context(log.console.status(log, refresh_per_second=4))
-        yield log

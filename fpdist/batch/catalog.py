@@ -100,15 +100,18 @@ class Catalog:
         segment = np.repeat(keys.find_rows(segments_of(table), self.segments), sets.lengths)
         return sets.with_items(self.numbers_of(segment, value))
 
-    def decode(self, numbers: Array) -> pa.Array:
-        return self.values.take(self.value[numbers] if self.segments.num_columns else numbers)
+    def decode(self, numbers: Array, as_dictionary: bool = False) -> pa.Array:
+        places = self.value[numbers] if self.segments.num_columns else numbers
+        if as_dictionary and keys.is_text(self.values.type):
+            return pa.DictionaryArray.from_arrays(
+                places.astype(np.int32, copy=False), self.values, safe=False
+            )
+        return self.values.take(places)
 
-    def lists(self, sets: Sets) -> pa.Array:
-        return pa.ListArray.from_arrays(sets.offsets.astype(np.int32), self.decode(sets.items))
-
-    def segment_columns(self, segment: Array) -> dict[str, pa.Array]:
-        names = self.segments.column_names
-        return {name: keys.whole(self.segments[name]).take(segment) for name in names}
+    def lists(self, sets: Sets, as_dictionary: bool = False) -> pa.Array:
+        return pa.ListArray.from_arrays(
+            sets.offsets.astype(np.int32), self.decode(sets.items, as_dictionary)
+        )
 
     @cached_property
     def block_items(self) -> int:

@@ -1,6 +1,8 @@
-"""The tables that users see, from item numbers. Segment columns lead, under their inner names."""
+"""The tables that users see, from item numbers. And back."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,46 +13,68 @@ from fpdist.batch.count import FREQ, ITEM
 from fpdist.batch.encode import ITEMS
 from fpdist.batch.rules import Rules
 from fpdist.batch.sets import Sets
+from fpdist.kernels.sets import Array
 from fpdist.measures import MEASURES
 
 ANTECEDENT, CONSEQUENT = "antecedent", "consequent"
 
 
-def itemset_batch(itemsets: Sets, catalog: Catalog) -> pa.RecordBatch:
-    segment = catalog.segment[itemsets.firsts]
-    return pa.record_batch(
-        {
-            **catalog.segment_columns(segment),
-            ITEMS: catalog.lists(itemsets),
-            FREQ: itemsets.counts,
-            "support": itemsets.counts / catalog.baskets[segment],
+@dataclass(frozen=True)
+class Form:
+    """How a result's tables look. Segment columns lead each."""
+
+    catalog: Catalog
+    segment_cols: Sequence[str]
+    measures: Sequence[str]
+    for_files: bool = False
+    """Leave items as a dictionary and indices, which Parquet takes several times faster."""
+
+    def itemset_batches(self, itemsets: Sets) -> Iterator[pa.RecordBatch]:
+        return map(self._itemset_batch, itemsets.blocks(self.catalog.block_items))
+
+    def rule_batches(self, rules: Rules) -> Iterator[pa.RecordBatch]:
+        items = len(rules.antecedents.items) + len(rules.consequents.items)
+        parts = -(-items // self.catalog.block_items)
+        for rows in np.array_split(np.arange(len(rules)), parts) if parts else []:
+            yield self.rule_batch(rules if parts == 1 else rules.take(rows))
+
+    def rule_batch(self, rules: Rules) -> pa.RecordBatch:
+        counts = rules.counts(self.catalog)
+        columns = {
+            ANTECEDENT: self._lists(rules.antecedents),
+            CONSEQUENT: self._lists(rules.consequents),
         }
-    )
+        columns |= {name: MEASURES[name].of(counts) for name in self.measures}
+        return self._batch(self.catalog.segment[rules.consequents.firsts], columns)
 
+    def no_itemsets(self) -> pa.RecordBatch:
+        return self._itemset_batch(Sets.room(0, 0))
 
-def itemset_batches(itemsets: Sets, catalog: Catalog) -> Iterator[pa.RecordBatch]:
-    return (itemset_batch(block, catalog) for block in itemsets.blocks(catalog.block_items))
+    def no_rules(self) -> pa.RecordBatch:
+        return self.rule_batch(Rules.concat([]))
 
+    def items(self) -> pa.Table:
+        catalog = self.catalog
+        columns = {ITEM: catalog.decode(np.arange(len(catalog))), FREQ: catalog.freq}
+        return pa.table(self._batch(catalog.segment, columns))
 
-def rule_batch(rules: Rules, catalog: Catalog, measures: Sequence[str]) -> pa.RecordBatch:
-    counts = rules.counts(catalog)
-    return pa.record_batch(
-        {
-            **catalog.segment_columns(catalog.segment[rules.consequents.firsts]),
-            ANTECEDENT: catalog.lists(rules.antecedents),
-            CONSEQUENT: catalog.lists(rules.consequents),
-            **{name: MEASURES[name].of(counts) for name in measures},
-        }
-    )
+    def segments(self) -> pa.Table:
+        columns = {"baskets": self.catalog.baskets, "min_count": self.catalog.min_count}
+        return pa.table(self._batch(np.arange(len(self.catalog.baskets)), columns))
 
+    def _itemset_batch(self, itemsets: Sets) -> pa.RecordBatch:
+        segment = self.catalog.segment[itemsets.firsts]
+        support = itemsets.counts / self.catalog.baskets[segment]
+        return self._batch(
+            segment, {ITEMS: self._lists(itemsets), FREQ: itemsets.counts, "support": support}
+        )
 
-def rule_batches(
-    rules: Rules, catalog: Catalog, measures: Sequence[str]
-) -> Iterator[pa.RecordBatch]:
-    items = len(rules.antecedents.items) + len(rules.consequents.items)
-    parts = -(-items // catalog.block_items)
-    for rows in np.array_split(np.arange(len(rules)), parts) if parts else []:
-        yield rule_batch(rules if parts == 1 else rules.take(rows), catalog, measures)
+    def _lists(self, sets: Sets) -> pa.Array:
+        return self.catalog.lists(sets, as_dictionary=self.for_files)
+
+    def _batch(self, segment: Array, columns: dict[str, Any]) -> pa.RecordBatch:
+        segments = [keys.whole(values).take(segment) for values in self.catalog.segments.columns]
+        return pa.record_batch([*segments, *columns.values()], [*self.segment_cols, *columns])
 
 
 def read_itemsets(table: pa.Table, catalog: Catalog) -> Sets:
@@ -69,13 +93,3 @@ def read_rules(table: pa.Table, catalog: Catalog) -> Rules:
         consequents.with_counts(np.rint(confidence / lift * baskets).astype(np.int64)),
         freq.astype(np.int64),
     )
-
-
-def item_table(catalog: Catalog) -> pa.Table:
-    items = catalog.decode(np.arange(len(catalog)))
-    return pa.table({**catalog.segment_columns(catalog.segment), ITEM: items, FREQ: catalog.freq})
-
-
-def segment_table(catalog: Catalog) -> pa.Table:
-    segments = catalog.segment_columns(np.arange(len(catalog.baskets)))
-    return pa.table({**segments, "baskets": catalog.baskets, "min_count": catalog.min_count})

@@ -9,9 +9,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from fpdist.batch import tables
-from fpdist.batch.rules import Rules
-from fpdist.batch.sets import Sets
 from fpdist.errors import UsageError
 from fpdist.local.recommend import Recommender
 from fpdist.plan import stored
@@ -20,7 +17,7 @@ from fpdist.plan.itemsets import GroupReport
 from fpdist.store import manifest
 from fpdist.store.files import LocalFiles
 from fpdist.store.folder import publishing
-from fpdist.store.parts import write_table
+from fpdist.store.parts import write_files, write_table
 
 SHOWN_RULES = 10
 
@@ -50,22 +47,19 @@ class Result:
     @cached_property
     def segments(self) -> pa.Table | None:
         """Segment columns, baskets and min_count."""
-        return stored.small_tables(self._findings).get(manifest.SEGMENTS)
+        return self._findings.form().segments() if self._findings.settings.segment_cols else None
 
     @cached_property
     def itemsets(self) -> pa.Table:
         """Segment columns, items, freq and support."""
-        nothing = tables.itemset_batch(Sets.room(0, 0), self._findings.catalog)
-        return self._table(self._findings.itemset_batches().gather() or [nothing])
+        batches = self._findings.itemset_batches().gather()
+        return pa.Table.from_batches(batches or [self._findings.form().no_itemsets()])
 
     @cached_property
     def rules(self) -> pa.Table:
         """Segment columns, antecedent, consequent, confidence, lift, support and the measures."""
-        findings = self._findings
-        nothing = tables.rule_batch(
-            Rules.concat([]), findings.catalog, findings.settings.measure_columns
-        )
-        return self._table(findings.rule_batches().gather() or [nothing])
+        batches = self._findings.rule_batches().gather()
+        return pa.Table.from_batches(batches or [self._findings.form().no_rules()])
 
     def with_rules(self, **options: Any) -> "Result":
         """The same itemsets under other rule options, such as `min_confidence`."""
@@ -84,16 +78,19 @@ class Result:
         """
         return self._recommender.recommend(basket, k, segment)
 
-    def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
-        """Write a result folder, which `fpdist.load`, `FPGrowthModel.load` and the command open."""
-        files = LocalFiles()
+    def save(
+        self, path: str | os.PathLike[str], *, overwrite: bool = False, rules: bool = True
+    ) -> None:
+        """Write a result folder, which `fpdist.load`, Spark and the command open."""
+        files, findings = LocalFiles(), self._findings
+        rules = rules and findings.has_rules
         with publishing(files, os.fspath(path), overwrite=overwrite) as staged:
-            content = {manifest.ITEMSETS: self.itemsets, manifest.RULES: self.rules}
-            content |= stored.small_tables(self._findings)
-            content |= {} if self.names is None else {manifest.NAMES: self.names}
-            for name, table in content.items():
+            for name, contents in stored.large_tables(findings, rules).items():
+                write_files(files, f"{staged}/{name}", contents.gather())
+            names = {} if self.names is None else {manifest.NAMES: self.names}
+            for name, table in (stored.small_tables(findings, rules) | names).items():
                 write_table(files, f"{staged}/{name}", table)
-            run = stored.manifest_of(self._findings, self.rules.num_rows)
+            run = stored.manifest_of(findings, rules)
             files.write_bytes(f"{staged}/{manifest.MANIFEST}", run.to_json().encode())
 
     def __repr__(self) -> str:
@@ -117,10 +114,4 @@ class Result:
     @cached_property
     def _recommender(self) -> Recommender:
         ignore_case = bool(self._findings.manifest.input.get("ignore_case"))
-        return Recommender(
-            self._findings.scorer(), self._findings.settings.segment_cols, ignore_case
-        )
-
-    def _table(self, batches: list[pa.RecordBatch]) -> pa.Table:
-        table = pa.Table.from_batches(batches)
-        return table.rename_columns(stored.outer_names(table, self._findings.settings))
+        return Recommender(self._findings.scorer, self._findings.settings.segment_cols, ignore_case)

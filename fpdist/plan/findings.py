@@ -3,22 +3,21 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fpdist.batch import tables
 from fpdist.batch.catalog import Catalog
 from fpdist.batch.families import members
 from fpdist.batch.rank import lengths
 from fpdist.batch.rules import Rules
 from fpdist.batch.score import Scorer
+from fpdist.batch.tables import ANTECEDENT, Form
 from fpdist.errors import LimitError, UsageError
 from fpdist.kernels.sets import Array
-from fpdist.measures import ALWAYS
 from fpdist.plan.blocks import Blocks
 from fpdist.plan.counts import SupersetBlocks
 from fpdist.plan.itemsets import Itemsets
@@ -30,7 +29,7 @@ from fpdist.store.manifest import Manifest
 RULE_FILTERS = ("min_confidence", "min_lift", "max_p_value", "prune_redundant")
 RULE_OPTIONS = (*RULE_FILTERS, "measures", "max_rules")
 """What can change without mining again."""
-BEST_RULES = 100
+BEST_RULES = 20
 MOST_SCORING_RULES = 10_000_000
 
 
@@ -54,7 +53,6 @@ class Findings:
     supersets: Callable[[], SupersetBlocks] | None = None
     stored_rules: StoredRules | None = None
     held: list[Blocks] = field(default_factory=list)
-    _made: dict[str, Any] = field(default_factory=dict, init=False)
 
     def with_rule_options(self, values: dict[str, Any]) -> "Findings":
         settings = replace(self.settings, **{name: values.get(name) for name in RULE_OPTIONS})
@@ -68,57 +66,52 @@ class Findings:
     def release(self) -> None:
         for blocks in self.held:
             blocks.release()
-        if "rules" in self._made:
-            self._made["rules"].blocks.release()
+        if "kept_rules" in vars(self):
+            self.kept_rules.blocks.release()
 
-    def itemset_batches(self) -> Blocks:
-        catalog, (shortest, longest) = self.catalog, lengths(self.settings)
+    def itemset_batches(self, for_files: bool = False) -> Blocks:
+        shortest, longest = lengths(self.settings)
+        form = self.form(for_files)
         spelled_out = self.itemsets().families.each(lambda some: members(some, shortest, longest))
-        return spelled_out.each(lambda block: tables.itemset_batches(block[0], catalog))
+        return spelled_out.each(lambda block: form.itemset_batches(block[0]))
 
-    def rule_batches(self) -> Blocks:
-        """Rules that cannot pass their limit are made as they are read, and not kept."""
-        unchecked = "rules" not in self._made and self._most_rules() <= self.settings.max_rules
-        blocks = self._rule_blocks()[0] if unchecked else self.kept_rules().blocks
-        columns = self.settings.measure_columns
-        return blocks.each(partial(tables.rule_batches, catalog=self.catalog, measures=columns))
+    def rule_batches(self, for_files: bool = False) -> Blocks:
+        return self._rules_within(self.settings.max_rules).each(self.form(for_files).rule_batches)
 
+    def form(self, for_files: bool = False) -> Form:
+        settings = self.settings
+        return Form(self.catalog, settings.segment_cols, settings.measure_columns, for_files)
+
+    @cached_property
     def kept_rules(self) -> Kept:
-        if "rules" not in self._made:
-            ways_out = (
-                "Raise `min_confidence` or `min_support`, set `max_length`, set `target` to "
-                "closed, ask for the `top_k`, or raise `max_rules`."
-            )
-            catalog, (blocks, partitions) = self.catalog, self._rule_blocks()
-            meter = partial(_measure, catalog)
-            limit = Limit(
-                self.settings.max_rules, "rules", ways_out, len(catalog.baskets), meter, _best
-            )
-            self._made["rules"] = limit.keep(blocks, lambda _, rules: rules, partitions, catalog)
-        kept: Kept = self._made["rules"]
-        return kept
+        ways_out = (
+            "Raise `min_confidence` or `min_support`, set `max_length`, set `target` to closed, "
+            "ask for the `top_k`, or raise `max_rules`."
+        )
+        blocks, partitions = self._rule_blocks()
+        meter, segments = partial(_measure, self.form()), len(self.catalog.baskets)
+        limit = Limit(self.settings.max_rules, "rules", ways_out, segments, meter, _best)
+        return limit.keep(blocks, lambda _, rules: rules, partitions, self.catalog)
 
     def best_rules(self) -> pa.Table:
         """Up to BEST_RULES, by lift, then confidence, then support."""
-        nothing = tables.rule_batch(Rules.concat([]), self.catalog, ALWAYS)
-        return _best(self.kept_rules().notes or [pa.table(nothing)])
+        return _best(self.kept_rules.notes or [pa.table(self.form().no_rules())])
 
+    @cached_property
     def scorer(self) -> Scorer:
-        if "scorer" not in self._made:
-            if self._most_rules() <= min(MOST_SCORING_RULES, self.settings.max_rules):
-                blocks = (
-                    self._made["rules"].blocks if "rules" in self._made else self._rule_blocks()[0]
-                )
-            elif (kept := self.kept_rules()).found <= MOST_SCORING_RULES:
-                blocks = kept.blocks
-            else:
-                raise LimitError(
-                    f"Scoring takes up to {MOST_SCORING_RULES:,} rules, and there are {kept.found:,}. "
-                    "Raise `min_confidence`, or use `prune_redundant` or `max_length`."
-                )
-            self._made["scorer"] = Scorer.of(blocks.gather(), self.catalog)
-        scorer: Scorer = self._made["scorer"]
-        return scorer
+        blocks = self._rules_within(min(MOST_SCORING_RULES, self.settings.max_rules))
+        if "kept_rules" in vars(self) and self.kept_rules.found > MOST_SCORING_RULES:
+            raise LimitError(
+                f"Scoring takes up to {MOST_SCORING_RULES:,} rules, and there are "
+                f"{self.kept_rules.found:,}. Raise `min_confidence`, or use `prune_redundant`."
+            )
+        return Scorer.of(blocks.gather(), self.catalog)
+
+    def _rules_within(self, limit: int) -> Blocks:
+        """Rules that cannot pass the limit are made as they are read. Others are counted first."""
+        if "kept_rules" not in vars(self) and self._most_rules() <= limit:
+            return self._rule_blocks()[0]
+        return self.kept_rules.blocks
 
     def _most_rules(self) -> float:
         if self.stored_rules and self.stored_rules.cover(self.settings):
@@ -143,14 +136,15 @@ class Findings:
         return build_rules(self.itemsets(), supersets, self.catalog, settings)
 
 
-def _measure(catalog: Catalog, rules: Rules) -> tuple[Array, pa.Table]:
+def _measure(form: Form, rules: Rules) -> tuple[Array, pa.Table]:
+    catalog = form.catalog
     found = np.bincount(catalog.segment[rules.consequents.firsts], minlength=len(catalog.baskets))
-    return found, pa.table(tables.rule_batch(rules.best(BEST_RULES, catalog), catalog, ALWAYS))
+    return found, pa.table(form.rule_batch(rules.best(BEST_RULES, catalog)))
 
 
 def _best(candidates: list[pa.Table]) -> pa.Table:
     table = pa.concat_tables(candidates)
     keys = {name: table[name] for name in ("lift", "confidence", "support")}
-    keys["brevity"] = pc.negate(pc.list_value_length(table[tables.ANTECEDENT]))
+    keys["brevity"] = pc.negate(pc.list_value_length(table[ANTECEDENT]))
     order = pc.sort_indices(pa.table(keys), [(name, "descending") for name in keys])
     return table.take(order[:BEST_RULES])

@@ -138,6 +138,7 @@ def _in_groups(
             (letter.bytes for letter in letters if isinstance(letter, _Overflow)), default=0
         )
         if not largest:
+            assert sum(isinstance(letter, GroupReport) for letter in letters) == groups
             return outcome
         if largest > 0.9 * largest_before:
             raise LimitError(

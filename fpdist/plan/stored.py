@@ -34,6 +34,7 @@ from fpdist.plan.itemsets import Itemsets
 from fpdist.settings import Settings
 from fpdist.store import manifest as stored
 from fpdist.store.manifest import Manifest, damaged, not_a_result
+from fpdist.store.parts import parquet_files
 
 METADATA = "metadata"  # Spark ML's own file, which a saved Pipeline looks for
 MLLIB_MODEL, MLLIB_ITEMSETS = "org.apache.spark.ml.fpm.FPGrowthModel", "data"
@@ -60,20 +61,36 @@ class Reopened(NamedTuple):
     metadata: dict[str, Any] | None
 
 
-def outer_names(table: Any, settings: Settings) -> list[str]:
-    """A table's column names, with the segment columns under the user's names."""
-    return [*settings.segment_cols, *table.schema.names[len(settings.segment_cols) :]]
+def large_tables(findings: Findings, rules: bool) -> dict[str, Blocks]:
+    """The contents of their Parquet files, for those that have rows."""
+    batches = (
+        {stored.ITEMSETS: findings.itemset_batches(for_files=True)}
+        if findings.manifest.itemsets
+        else {}
+    )
+    if rules and findings.kept_rules.found:
+        batches[stored.RULES] = findings.rule_batches(for_files=True)
+    return {
+        name: blocks.map(lambda _, some: parquet_files(some)) for name, blocks in batches.items()
+    }
 
 
-def small_tables(findings: Findings) -> dict[str, pa.Table]:
-    small = {stored.ITEMS: tables.item_table(findings.catalog)}
+def small_tables(findings: Findings, rules: bool) -> dict[str, pa.Table]:
+    """All the others."""
+    form = findings.form()
+    small = {stored.ITEMS: form.items()}
     if findings.settings.segment_cols:
-        small[stored.SEGMENTS] = tables.segment_table(findings.catalog)
-    return {name: t.rename_columns(outer_names(t, findings.settings)) for name, t in small.items()}
+        small[stored.SEGMENTS] = form.segments()
+    if not findings.manifest.itemsets:
+        small[stored.ITEMSETS] = pa.table(form.no_itemsets())
+    if rules and not findings.kept_rules.found:
+        small[stored.RULES] = pa.table(form.no_rules())
+    return small
 
 
-def manifest_of(findings: Findings, rules: int | None) -> Manifest:
-    return replace(findings.manifest, rules=rules, parameters=asdict(findings.settings))
+def manifest_of(findings: Findings, rules: bool) -> Manifest:
+    found = findings.kept_rules.found if rules else None
+    return replace(findings.manifest, rules=found, parameters=asdict(findings.settings))
 
 
 def reopen(folder: Folder) -> Reopened:

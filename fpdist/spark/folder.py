@@ -1,21 +1,28 @@
 """A result folder on any file system that Spark can reach."""
 
 import re
+from functools import partial, reduce
+from typing import cast
 
 import pyarrow as pa
 from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, Row, SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.sql.types import StringType, StructType
 
+from fpdist.plan.blocks import Blocks
 from fpdist.spark import platform
 from fpdist.spark.blocks import SparkBlocks
 from fpdist.spark.cells import column
 from fpdist.spark.files import HadoopFiles
-from fpdist.store.parts import data_files, write_table
+from fpdist.store.parts import data_files, part_name, write_table
+
+PARQUET_END = "PAR1"
+LINES = StructType().add("table", StringType()).add("line", StringType())
 
 
 class SparkFolder:
-    """Spark Connect reaches files only through DataFrames, so there each file is a folder of one."""
+    """Spark Connect reaches files only through DataFrames, so there a file is a folder of one."""
 
     def __init__(self, spark: SparkSession, path: str) -> None:
         self.spark, self.path = spark, path
@@ -60,6 +67,29 @@ class SparkFolder:
     def write_frame(self, name: str, frame: DataFrame) -> None:
         frame.write.parquet(f"{self.path}/{name}")
 
+    def write_files(self, tables: dict[str, Blocks]) -> None:
+        """Write Parquet files that the workers have made, and give them their places.
+
+        Arrow encodes them several times faster than Spark would, but only Spark reaches the file
+        system. Its text writer puts out any bytes and then a line end, so each file goes as one
+        line, and the four letters that end every Parquet file serve as the line end.
+        """
+        if not tables:
+            return
+        assert self._files
+        lines = [
+            cast(SparkBlocks, contents.each(partial(_as_line, name))).to_frame(LINES)
+            for name, contents in tables.items()
+        ]
+        written = f"{self.path}/_written"
+        writer = reduce(lambda left, right: left.union(right), lines).write.partitionBy("table")
+        writer.option("maxRecordsPerFile", 1).text(written, compression="none", lineSep=PARQUET_END)
+        for name in tables:
+            self._files.write_bytes(f"{self.path}/{name}/_SUCCESS", b"")
+            for number, file in enumerate(data_files(self._files, f"{written}/table={name}")):
+                self._files.rename(file, f"{self.path}/{name}/{part_name(number)}")
+        self._files.delete(written)
+
     def write_table(self, name: str, table: pa.Table) -> None:
         if self._files:
             write_table(self._files, f"{self.path}/{name}", table)
@@ -74,6 +104,11 @@ class SparkFolder:
             self._files.write_bytes(f"{path}/part-00000" if in_folder else path, text.encode())
         else:
             self.spark.createDataFrame([(text,)], "value string").coalesce(1).write.text(path)
+
+
+def _as_line(table: str, content: bytes) -> list[pa.RecordBatch]:
+    line = pa.array([content.removesuffix(PARQUET_END.encode())], pa.binary())
+    return [pa.record_batch([pa.array([table]), line.view(pa.string())], LINES.names)]
 
 
 def literal(path: str) -> str:

@@ -5,14 +5,13 @@ from dataclasses import replace
 
 from pyspark.sql import DataFrame
 from pyspark.sql import types as T
-from pyspark.sql.pandas.types import to_arrow_schema
 
 from fpdist.batch.encode import ITEMS, WEIGHT
 from fpdist.errors import UsageError
 from fpdist.layouts import ROWS_WITHOUT_KEY
 from fpdist.plan import job
 from fpdist.settings import Settings
-from fpdist.spark import columns
+from fpdist.spark import columns, platform
 from fpdist.spark.blocks import SparkBlocks
 from fpdist.spark.cells import column
 from fpdist.spark.result import SparkResult
@@ -43,6 +42,6 @@ def mine(
         wanted.append(frame[ROWS_WITHOUT_KEY])
     baskets = frame.select(*wanted)
 
-    schema = to_arrow_schema(baskets.schema)
+    schema = platform.arrow_schema(baskets)
     findings = job.run(SparkBlocks(baskets), schema, settings, job.Stopwatch(on_stage), min_baskets)
     return SparkResult(frame.sparkSession, findings, kind, segments, on_stage=on_stage)

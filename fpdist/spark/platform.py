@@ -1,5 +1,7 @@
 """The one place that knows how classic Spark, Spark Connect and their versions differ."""
 
+import inspect
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
@@ -9,9 +11,13 @@ from pyspark import StorageLevel
 from pyspark.errors import PySparkException
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import to_arrow_schema
 from pyspark.sql.types import StructType
 
 COALESCE_CACHED = "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning"
+
+# PySpark checks for pandas before any Arrow function, though ours never use it.
+warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas", FutureWarning)
 
 
 def is_classic(spark: SparkSession) -> bool:
@@ -71,6 +77,11 @@ def _murmur3(keys: Any) -> Any:
     for shift, factor in [(16, 0x85EBCA6B), (13, 0xC2B2AE35), (16, 1)]:
         mixed = (mixed ^ mixed >> np.uint32(shift)) * np.uint32(factor)
     return mixed
+
+
+def arrow_schema(frame: DataFrame) -> Any:
+    zoned = "timezone" in inspect.signature(to_arrow_schema).parameters
+    return to_arrow_schema(frame.schema, **({"timezone": "UTC"} if zoned else {}))  # type: ignore[arg-type]
 
 
 def arrow_udf() -> Any:

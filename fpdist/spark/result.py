@@ -19,7 +19,7 @@ from fpdist.plan.blocks import Blocks
 from fpdist.plan.findings import Findings
 from fpdist.plan.job import Stopwatch
 from fpdist.settings import Settings
-from fpdist.spark import scoring
+from fpdist.spark import platform, scoring
 from fpdist.spark.blocks import SparkBlocks
 from fpdist.spark.folder import SparkFolder
 from fpdist.store import manifest as stored_as
@@ -79,14 +79,13 @@ class SparkResult:
         return self._frame(self.findings.rule_batches(), columns)
 
     def segments(self) -> DataFrame:
-        table = stored.small_tables(self.findings)[stored_as.SEGMENTS]
+        table = self.findings.form().segments()
         rows = list(zip(*(values.to_pylist() for values in table.columns), strict=True))
         counts = [T.StructField(name, T.LongType(), False) for name in table.column_names[-2:]]
         return self.spark.createDataFrame(rows, T.StructType([*self.segment_fields, *counts]))
 
     def best_rules(self, how_many: int) -> pa.Table:
-        table = self.findings.best_rules()[:how_many]
-        return table.rename_columns(stored.outer_names(table, self.settings))
+        return self.findings.best_rules()[:how_many]
 
     def predict(self, frame: DataFrame, items_col: str, name: str) -> DataFrame:
         return self._scored(frame, items_col, name, None)
@@ -106,24 +105,27 @@ class SparkResult:
     ) -> Manifest:
         """Write the result folder at a path that does not exist yet, run.json last."""
         folder, clock = SparkFolder(self.spark, path), Stopwatch(self.on_stage)
-        found = clock.run("rules", self.findings.kept_rules).found if rules else None
-        frames = {
-            stored_as.ITEMSETS: self.itemsets(),
-            stored_as.RULES: self.rules() if rules else None,
-        }
-        frames[stored_as.NAMES] = self.names if names is None else names
+        if rules:
+            clock.run("rules", lambda: self.findings.kept_rules)
 
         def write_tables() -> None:
-            for name, frame in frames.items():
-                if frame is not None:
-                    folder.write_frame(name, frame)
-            for name, table in stored.small_tables(self.findings).items():
+            large = stored.large_tables(self.findings, rules)
+            if platform.is_classic(self.spark):
+                folder.write_files(large)
+            else:
+                for name in large:
+                    folder.write_frame(
+                        name, self.rules() if name == stored_as.RULES else self.itemsets()
+                    )
+            for name, table in stored.small_tables(self.findings, rules).items():
                 folder.write_table(name, table)
+            if (given := self.names if names is None else names) is not None:
+                folder.write_frame(stored_as.NAMES, given)
             if metadata:
                 folder.write_text(stored.METADATA, metadata, in_folder=True)
 
         clock.run("write", write_tables)
-        run = stored.manifest_of(self.findings, found)
+        run = stored.manifest_of(self.findings, rules)
         run = replace(run, input=input or run.input, seconds=run.seconds | clock.seconds)
         folder.write_text(stored_as.MANIFEST, run.to_json())
         return run
@@ -132,7 +134,7 @@ class SparkResult:
         fields = [T.StructField(name, kind, nullable=name == "lift") for name, kind in columns]
         schema = T.StructType([*self.segment_fields, *fields])
         named = schema.names
-        batches = batches.each(lambda batch: [pa.record_batch(batch.columns[: len(named)], named)])
+        batches = batches.each(lambda batch: [batch.select(named)])
         return cast(SparkBlocks, batches).to_frame(schema)
 
     def _scored(self, frame: DataFrame, items_col: str, name: str, k: int | None) -> DataFrame:
@@ -142,4 +144,4 @@ class SparkResult:
         )
         if fold:
             inputs[0] = F.transform(inputs[0], lambda item: F.lower(item))
-        return scoring.scored(frame, inputs, name, self.findings.scorer(), self.items_type, k)
+        return scoring.scored(frame, inputs, name, self.findings.scorer, self.items_type, k)

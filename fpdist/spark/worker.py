@@ -1,9 +1,10 @@
 """What runs in a Python worker: steps between rows of (to, order, pickled block)."""
 
+import gc
 import pickle
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any
 from zipimport import zipimporter
 
@@ -36,6 +37,7 @@ def run(
     for _ in inputs:  # Spark discards a worker that leaves input unread
         pass
     _forget_zip_importers()
+    _freeze_modules()
 
 
 def _forget_zip_importers() -> None:
@@ -46,6 +48,13 @@ def _forget_zip_importers() -> None:
     for path, finder in list(sys.path_importer_cache.items()):
         if isinstance(finder, zipimporter):
             del sys.path_importer_cache[path]
+
+
+@cache
+def _freeze_modules() -> None:
+    """After each task Spark collects garbage, and would walk all that Numba and Arrow loaded."""
+    gc.collect()
+    gc.freeze()
 
 
 def from_rows(rows: Iterator[Any]) -> Iterator[Any]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -77,7 +78,7 @@ class Sets:
     def packed(self) -> Packed:
         return Packed(self.offsets, self.items, self.counts)
 
-    @property
+    @cached_property
     def lengths(self) -> Array:
         return np.diff(self.offsets)
 
@@ -109,7 +110,7 @@ class Sets:
     def take(self, rows: Array, without: "Sets | None" = None) -> "Sets":
         """The sets at `rows`, each less the matching subset in `without`."""
         without = Sets.room(len(rows), 0) if without is None else without
-        size = (self.offsets[rows + 1] - self.offsets[rows]).sum() - len(without.items)
+        size = self.lengths[rows].sum() - len(without.items)
         out = Sets.room(len(rows), size).with_counts(self.counts[rows])
         kernels.subtract(self.packed, rows, without.packed, out.packed)
         return out

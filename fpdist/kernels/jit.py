@@ -10,6 +10,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
+from llvmlite import ir
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -68,5 +70,22 @@ def _instruction(emit: Callable[[Any, Any], Any]) -> Callable[[Any], int]:
     return cast(Callable[[Any], int], intrinsic(typed))
 
 
-lowest_bit = _instruction(lambda builder, word: builder.cttz(word, numba.core.cgutils.true_bit))
+lowest_bit = _instruction(lambda builder, word: builder.cttz(word, cgutils.true_bit))
 count_bits = _instruction(lambda builder, word: builder.ctpop(word))
+
+
+def _prefetch(context: Any, array: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        data = context.make_array(array)(context, builder, values[0]).data
+        address = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
+        hints = [cgutils.int32_t(hint) for hint in (0, 3, 1)]  # to read, to keep, as data
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch"), [address, *hints]
+        )
+
+    return numba.void(array, index), emit
+
+
+prefetch = cast(Callable[[Any, Any], None], intrinsic(_prefetch))
+"""Ask for array[index] ahead of its use."""

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fpdist.kernels.jit import kernel, subroutine
+from fpdist.kernels.jit import kernel, prefetch, subroutine
 
 Array = NDArray[Any]
 
@@ -88,6 +88,7 @@ def locate(
     """
     wrap = len(slots) - 1
     for index in range(len(found)):
+        prefetch(slots, np.int64(hashes[min(index + 16, len(found) - 1)]) & wrap)
         wanted = sought.items[sought.offsets[index] : sought.offsets[index + 1]]
         slot = np.int64(hashes[index]) & wrap
         tag = np.int64(hashes[index]) >> 40

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import pyarrow as pa
 from pyspark import cloudpickle
 
 from fpdist.errors import FpdistError
@@ -14,7 +15,9 @@ def shipped(
     function: Callable[[int, Iterator[Any]], Any],
 ) -> Callable[[Iterator[Any]], Iterator[Any]]:
     """A function of a partition's input, for Spark. `function` also gets the partition's number."""
-    content, version = cloudpickle.dumps(function), __version__
+    # Compressed, since it reaches the JVM as text and goes out again with every task.
+    pickled = cloudpickle.dumps(function)
+    content, size, version = pa.compress(pickled, "zstd", asbytes=True), len(pickled), __version__
     opening, closing = FpdistError.tags()
     # Spark would take an equal function on an equal plan for its cached result, however stale.
     unique = secrets.token_bytes(8)
@@ -28,11 +31,13 @@ def shipped(
         from pyspark import TaskContext
 
         try:
+            import pyarrow
+
             import fpdist
 
             if fpdist.__version__ != version:
                 raise ImportError(f"it has fpdist {fpdist.__version__}")
-            run = pickle.loads(content)
+            run = pickle.loads(pyarrow.decompress(content, size, "zstd"))
         except ImportError as error:
             raise RuntimeError(
                 f"{opening}The Python of a worker ({sys.executable} on {socket.gethostname()}) "

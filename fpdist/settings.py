@@ -146,7 +146,7 @@ class Settings:
         for name in self.segment_cols:
             if name.lower() in taken:
                 raise UsageError(
-                    f"`segment_cols` names {name!r}, which is also a column of the result. Rename it."
+                    f"`segment_cols` names {name!r}, which is a column of the result. Rename it."
                 )
         if self.max_length and self.max_length < self.min_length:
             raise UsageError("`min_length` is above `max_length`, so nothing could be found.")

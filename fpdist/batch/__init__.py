@@ -1,1 +1,1 @@
-"""The steps of the method on one block of data, Arrow in and Arrow out. Nothing here knows Spark."""
+"""The steps of the method on one block of data, Arrow in and out. Nothing here knows Spark."""

@@ -50,7 +50,8 @@ def in_blocks(
     batches: Iterable[pa.RecordBatch], column: str = ITEMS, items: int = BLOCK_ITEMS
 ) -> Iterator[pa.Table]:
     """Regroup batches of baskets, of whatever size, into tables of about that many items."""
-    waiting, size = [], 0
+    waiting: list[pa.RecordBatch] = []
+    size = 0
     for batch in batches:
         if not batch.num_rows:
             continue
@@ -86,7 +87,7 @@ def encode(table: pa.Table, max_basket_size: int | None, fingerprinted: bool) ->
     left_out = Counter[str](null_baskets=table[ITEMS].null_count)
     if ROWS_WITHOUT_KEY in table.column_names:
         left_out["rows_without_key"] = pc.sum(table[ROWS_WITHOUT_KEY]).as_py() or 0
-        left_out["null_baskets"] -= np.count_nonzero(keys.numbers(table[ROWS_WITHOUT_KEY]) > 0)
+        left_out["null_baskets"] -= int((keys.numbers(table[ROWS_WITHOUT_KEY]) > 0).sum())
     if table[ITEMS].null_count:
         table = table.filter(pc.is_valid(table[ITEMS]))
     weights = _weights(table)

@@ -45,8 +45,8 @@ class Sets:
         counts = np.ones(len(lengths), np.int64) if counts is None else counts
         return cls(
             offsets_of(lengths),
-            np.require(items, np.int32, "CW"),
-            np.require(counts, np.int64, "CW"),
+            np.require(items, np.int32, ["C", "W"]),
+            np.require(counts, np.int64, ["C", "W"]),
         )
 
     @classmethod
@@ -85,14 +85,14 @@ class Sets:
     @property
     def firsts(self) -> Array:
         """The first item of each set. None may be empty."""
-        return self.items[self.offsets[:-1]]
+        return self.items.take(self.offsets[:-1])
 
     @property
     def lasts(self) -> Array:
-        return self.items[self.offsets[1:] - 1]
+        return self.items.take(self.offsets[1:] - 1)
 
     def with_items(self, items: Array) -> "Sets":
-        return Sets(self.offsets, np.require(items, np.int32, "CW"), self.counts)
+        return Sets(self.offsets, np.require(items, np.int32, ["C", "W"]), self.counts)
 
     def with_counts(self, counts: Array) -> "Sets":
         return Sets(self.offsets, self.items, counts)

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fpdist.kernels import masks
-from fpdist.kernels.jit import kernel, subroutine
+from fpdist.kernels.jit import as_int, kernel, subroutine
 from fpdist.kernels.sets import Array, Packed
 from fpdist.kernels.tree import Scratch, Tree, count_base, filter_base, plant
 
@@ -91,7 +91,7 @@ def search(root: Tree, goal: Goal, work: Workspace, out: Packed) -> int:
         min_count = goal.items[entry.item].min_count
         frame.next += 1
         frames[depth + 1] = frame
-        _append(goal, work.itemset, child, entry.item, np.int64(0))
+        _append(goal, work.itemset, child, entry.item, as_int(0))
         child.trail = (
             (frame.trail * 1_000_003 + entry.item) % 2_147_483_647 * 48271
         ) % 2_147_483_647
@@ -237,7 +237,7 @@ def _set_perfect_extensions_aside(goal: Goal, work: Workspace, child: Any, count
         roles |= item.roles
         neutral = item.cost == 0 and item.roles & ~child.roles == 0
         if entry.count == count and (neutral or goal.target != FREQUENT):
-            _append(goal, work.itemset, child, entry.item, np.int64(goal.target == FREQUENT))
+            _append(goal, work.itemset, child, entry.item, as_int(goal.target == FREQUENT))
         else:
             child.open_bits |= 1 << (entry.first & 63)
             work.entries[child.end] = entry

@@ -9,12 +9,16 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 import platformdirs
 from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+as_int = cast(Callable[[Any], int], np.int64)
+"""For an argument that is a constant, which Numba would compile its callee for once more."""
 
 
 @cache

@@ -5,7 +5,7 @@ Nearly all the work on dense data happens here.
 
 import numpy as np
 
-from fpdist.kernels.jit import lowest_bit, subroutine
+from fpdist.kernels.jit import as_int, lowest_bit, subroutine
 from fpdist.kernels.sets import Array
 
 MASK_BITS = 63
@@ -34,7 +34,7 @@ def _merge(out: Array, size: int, recent: Array, bits: int, key: int, count: int
 @subroutine
 def to_masks(cells: Array, base: Array, bit_of: Array, key: int, out: Array, recent: Array) -> int:
     """Turn a pattern base into masks. Returns how many."""
-    size = np.int64(0)
+    size = as_int(0)
     for path in base:
         bits = 0
         for item in cells[path.start : path.stop]:
@@ -47,7 +47,7 @@ def to_masks(cells: Array, base: Array, bit_of: Array, key: int, out: Array, rec
 @subroutine
 def project(paths: Array, having: int, key: int, out: Array, recent: Array) -> int:
     """The pattern base of the bits `having`, merged by the bits `key`. Returns its size."""
-    size = np.int64(0)
+    size = as_int(0)
     for path in paths:
         if path.bits & having == having:
             size = _merge(out, size, recent, path.bits, key, path.count)

@@ -55,7 +55,8 @@ class Findings:
     held: list[Blocks] = field(default_factory=list)
 
     def with_rule_options(self, values: dict[str, Any]) -> "Findings":
-        settings = replace(self.settings, **{name: values.get(name) for name in RULE_OPTIONS})
+        changes: dict[str, Any] = {name: values.get(name) for name in RULE_OPTIONS}
+        settings = replace(self.settings, **changes)
         return self if settings == self.settings else replace(self, settings=settings)
 
     @property

@@ -142,8 +142,9 @@ def _in_groups(
             return outcome
         if largest > 0.9 * largest_before:
             raise LimitError(
-                f"The baskets of one item need about {largest / 2**20:,.0f} MiB, more than a worker "
-                "has. Raise `worker_memory_mb`, or leave out the largest baskets with `max_basket_size`."
+                f"The baskets of one item need about {largest / 2**20:,.0f} MiB, more than a "
+                "worker has. Raise `worker_memory_mb`, or leave out the largest baskets with "
+                "`max_basket_size`."
             )
         largest_before = largest
         groups *= 2 * math.ceil(largest / room)

@@ -43,7 +43,8 @@ MLLIB_MODEL, MLLIB_ITEMSETS = "org.apache.spark.ml.fpm.FPGrowthModel", "data"
 class Folder(Protocol):
     """A result folder, as an engine reads it."""
 
-    path: str
+    @property
+    def path(self) -> str: ...
 
     def contents(self, name: str) -> list[bytes]:
         """Of a file, or of each data file in a subfolder. Nothing if there is neither."""

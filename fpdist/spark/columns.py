@@ -41,8 +41,8 @@ def segment_fields(frame: DataFrame, names: Sequence[str]) -> list[T.StructField
     for found in fields:
         if not is_plain(found.dataType):
             raise UsageError(
-                f"`segment_cols` names {found.name!r}, of the type {found.dataType.simpleString()}, "
-                "but a segment must be a plain value, such as text, a number or a date."
+                f"`segment_cols` names {found.name!r}, a {found.dataType.simpleString()}, but a "
+                "segment must be a plain value, such as text, a number or a date."
             )
     return [T.StructField(found.name, concrete(found.dataType)) for found in fields]
 

@@ -32,7 +32,7 @@ def cores(spark: SparkSession) -> int:
 
 
 def map_partitions(
-    frame: DataFrame, task: Callable[[Iterator[Any]], Iterator[Any]], schema: StructType
+    frame: DataFrame, task: Callable[[Any], Iterator[Any]], schema: StructType
 ) -> DataFrame:
     """Classic Spark only."""
     rows = frame.rdd.mapPartitions(task)

@@ -13,7 +13,7 @@ only = click.option("--case", "names", multiple=True, help="Only this case. Repe
 
 @click.group()
 def main() -> None:
-    """Print Markdown tables. FPDIST_DATASETS names the public data; without it, data is generated."""
+    """Print Markdown tables. Unless FPDIST_DATASETS names the public data, data is generated."""
     os.environ["PYSPARK_PYTHON"] = sys.executable
     cases.WORK.mkdir(exist_ok=True)
 

@@ -75,13 +75,21 @@ def _alone(name: str, times: int) -> tuple[float, float]:
     def mine() -> fpdist.Result:
         return fpdist.mine(data, **options)
 
-    work: Callable[[], Any] = lambda: ((result := mine()).itemsets, result.rules)  # noqa: E731
+    def both_tables() -> Any:
+        result = mine()
+        return result.itemsets, result.rules
+
+    def save_and_load() -> Any:
+        result.save(saved, overwrite=True)
+        return fpdist.load(saved).rules
+
+    work: Callable[[], Any] = both_tables
     if name not in OPTIONS:
         result = mine()
         result.save(saved, overwrite=True)
         work = {
             "scoring index": lambda: result.with_rules(max_rules=10**7).recommend(["sku1"]),
-            "save and load": lambda: (result.save(saved, overwrite=True), fpdist.load(saved).rules),
+            "save and load": save_and_load,
             "report": lambda: render(str(saved)),
         }[name]
     return seconds(work, 3), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
@@ -112,12 +120,8 @@ def estimator() -> None:
         model, path = fit(name, size), str(WORK / "saved")
         if name == "recommend":
             return seconds(lambda: write(model.recommend(frames[size], 5)))
-        return seconds(
-            lambda: (
-                model.write().overwrite().save(path),
-                write(type(model).load(path).associationRules),
-            )
-        )
+        saving = seconds(lambda: model.write().overwrite().save(path))
+        return saving + seconds(lambda: write(type(model).load(path).associationRules))
 
     for _ in range(3):
         run("frequent", 0)

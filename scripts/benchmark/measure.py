@@ -35,7 +35,7 @@ class Run(NamedTuple):
 
 
 def process(command: Sequence[Any], env: dict[str, str] | None = None, gauge: bool = False) -> Run:
-    """Run a whole process. With `gauge`, sample its memory and its children's ten times a second."""
+    """Run a whole process. With `gauge`, sample its tree's memory ten times a second."""
     worker = driver = total = 0
     with tempfile.TemporaryFile("w+") as output:
         began = time.perf_counter()

@@ -1,52 +1,62 @@
 """fpdist and MLlib in one warm Spark session, from Parquet to Parquet."""
 
+import json
 import statistics
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from pyspark.ml import fpm
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from fpdist import FPGrowth
+from fpdist import FPGrowth, FPGrowthModel
 from scripts.benchmark import mllib_job
 from scripts.benchmark.cases import WORK, Case
 from scripts.benchmark.measure import Table, require_equal, seconds
 
-OURS, THEIRS, FLOOR = (str(WORK / name) for name in ("fpdist", "mllib", "floor"))
+OURS, FRAMES, THEIRS, FLOOR = (str(WORK / name) for name in ("saved", "frames", "mllib", "floor"))
+STAGES = ("count", "mine", "rules", "write")
+WARM_UPS = 6
 REPEATS = 3
 
 
 def mining(cases: list[Case], partitions: tuple[int, ...]) -> dict[str, tuple[float, float]]:
     """Returns the seconds of MLlib and of fpdist for each case."""
     spark = mllib_job.session()
-    easy = replace(cases[0], support=min(cases[0].support * 10, 0.9))
-    for _ in range(REPEATS):
+    easy = replace(cases[0], support=min(cases[0].support * 100, 0.9))
+    for _ in range(WARM_UPS):
         _theirs(spark, easy, 2)
-        _ours(spark, easy)
+        _saved(spark, easy)
+        _through_frames(spark, easy)
     table = Table(
         "Warm, on local[2] (seconds)",
-        *("case", "itemsets", "rules", "MLlib", "its partitions", "fpdist", "ratio", "floor"),
-        *("count", "mine", "write itemsets", "make and write rules"),
+        *("case", "itemsets", "rules", "MLlib", "its partitions", "fpdist", "ratio"),
+        *("through DataFrames", "ratio", "floor", *STAGES),
     )
-    times = {}
+    times, frame_ratios = {}, []
     for case in cases:
-        _ours(spark, case)
-        stages = sorted((_ours(spark, case) for _ in range(REPEATS)), key=sum)[REPEATS // 2]
-        floor = _floor(spark, case)
         tried = {
             n: seconds(partial(_theirs, spark, case, n)) for n in partitions or case.partitions
         }
         best = min(tried, key=tried.__getitem__)
-        itemsets, rules = found = _digests(spark, OURS)
-        require_equal(f"The results on {case.name}", found, _digests(spark, THEIRS))
-        times[case.name] = theirs, ours = tried[best], sum(stages)
+        itemsets, rules = expected = _digests(spark, THEIRS)
+        frames = seconds(partial(_through_frames, spark, case), REPEATS)
+        require_equal(f"The DataFrames of {case.name}", _digests(spark, FRAMES), expected)
+        ours, *stages = sorted(_saved(spark, case) for _ in range(REPEATS))[REPEATS // 2]
+        require_equal(f"The saved results of {case.name}", _digests(spark, OURS), expected)
+        theirs = tried[best]
+        times[case.name] = theirs, ours
+        frame_ratios.append(theirs / frames)
+        found = case.name, itemsets[0], rules[0], theirs, best
         table.row(
-            case.name, itemsets[0], rules[0], theirs, best, ours, theirs / ours, floor, *stages
+            *found, ours, theirs / ours, frames, theirs / frames, _floor(spark, case), *stages
         )
     ratio = statistics.geometric_mean(theirs / ours for theirs, ours in times.values())
-    print(f"\nGeometric mean of the ratios: {ratio:.1f}")
+    print(
+        f"\nGeometric mean: {ratio:.1f}; through DataFrames {statistics.geometric_mean(frame_ratios):.1f}"
+    )
     return times
 
 
@@ -64,12 +74,12 @@ def scoring(case: Case) -> None:
     score(theirs, THEIRS, baskets.limit(500))
     # A new model each time, so that making the rules and their index is timed too.
     models = [FPGrowth(**thresholds).fit(baskets) for _ in range(REPEATS + 1)]
-    score(models.pop(), OURS)
-    our_time = seconds(lambda: score(models.pop(), OURS), REPEATS)
+    score(models.pop(), FRAMES)
+    our_time = seconds(lambda: score(models.pop(), FRAMES), REPEATS)
     their_time = seconds(lambda: score(theirs, THEIRS))
     found = (
         _digest(spark.read.parquet(path), "items", F.array_sort("prediction"))
-        for path in (OURS, THEIRS)
+        for path in (FRAMES, THEIRS)
     )
     require_equal("The predictions", *found)
     table = Table("Scoring, on local[2] (seconds)", "case", "rules", "MLlib", "fpdist", "ratio")
@@ -78,18 +88,23 @@ def scoring(case: Case) -> None:
     )
 
 
-def _ours(spark: SparkSession, case: Case) -> list[float]:
-    """The seconds of each stage."""
-    models = []
+def _fit(spark: SparkSession, case: Case) -> FPGrowthModel:
     estimator = FPGrowth(minSupport=case.support, minConfidence=case.confidence)
-    fit = seconds(lambda: models.append(estimator.fit(spark.read.parquet(str(case.parquet)))))
-    (model,) = models
-    itemsets = seconds(
-        lambda: model.freqItemsets.write.mode("overwrite").parquet(f"{OURS}/itemsets")
-    )
-    rules = seconds(lambda: model.associationRules.write.mode("overwrite").parquet(f"{OURS}/rules"))
-    mine = model.manifest.seconds["mine"]
-    return [fit - mine, mine, itemsets, rules]
+    return estimator.fit(spark.read.parquet(str(case.parquet)))
+
+
+def _saved(spark: SparkSession, case: Case) -> list[float]:
+    """Write the result folder, as the command does. The seconds in all, then of each stage."""
+    took = seconds(lambda: _fit(spark, case).write().overwrite().save(OURS))
+    stages = json.loads(Path(OURS, "run.json").read_text())["seconds"]
+    return [took, *(stages[name] for name in STAGES)]
+
+
+def _through_frames(spark: SparkSession, case: Case) -> None:
+    """The code that was written for MLlib."""
+    model = _fit(spark, case)
+    model.freqItemsets.write.mode("overwrite").parquet(f"{FRAMES}/itemsets")
+    model.associationRules.write.mode("overwrite").parquet(f"{FRAMES}/rules")
 
 
 def _theirs(spark: SparkSession, case: Case, partitions: int) -> None:
@@ -100,7 +115,7 @@ def _theirs(spark: SparkSession, case: Case, partitions: int) -> None:
 def _floor(spark: SparkSession, case: Case) -> float:
     """Spark alone: read the input, and write the finished result out of its cache."""
     ready = {
-        name: spark.read.parquet(f"{OURS}/{name}").repartition(2).cache()
+        name: spark.read.parquet(f"{FRAMES}/{name}").repartition(2).cache()
         for name in ("itemsets", "rules")
     }
 

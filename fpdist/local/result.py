@@ -94,14 +94,11 @@ class Result:
             files.write_bytes(f"{staged}/{manifest.MANIFEST}", run.to_json().encode())
 
     def __repr__(self) -> str:
-        run, settings = self._findings.manifest, self._findings.settings
-        where = (
-            f"in {run.segments:,} segments"
-            if run.min_count is None
-            else f"at count {run.min_count:,}"
-        )
+        run, target = self._findings.manifest, self._findings.settings.target
+        found = f"{run.itemsets:,} {target} itemsets of {run.baskets:,} baskets"
+        where = f"at count {run.min_count:,}" if run.min_count else f"in {run.segments:,} segments"
         hint = "" if run.itemsets else "; try a lower min_support or min_count"
-        return f"<{run.itemsets:,} {settings.target} itemsets of {run.baskets:,} baskets {where}{hint}>"
+        return f"<{found} {where}{hint}>"
 
     def _repr_html_(self) -> str:
         """The counts, and the best rules if they have been asked for, else the top itemsets."""

@@ -142,4 +142,4 @@ def _build(kind: type[T], values: Mapping[str, Any]) -> T:
 def build_settings(values: Mapping[str, Any]) -> Settings:
     given = {name: values[name] for name in PARAMETERS}
     given["measures"] = [name.strip() for word in values["measures"] for name in word.split(",")]
-    return Settings(**given)
+    return Settings(**given).folded(values["ignore_case"])

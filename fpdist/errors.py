@@ -11,6 +11,12 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 Spelling = Callable[[str], str]
+
+WHAT_TO_SHIP = (
+    "Install this version of fpdist with Numba, NumPy, pandas and PyArrow on every worker, or ship "
+    "them with spark-submit --archives; scripts/pack builds the archive."
+)
+_NO_LIBRARY = re.compile(r"No module named '(numpy|pandas|pyarrow)'")
 _spelling: ContextVar[Spelling] = ContextVar("spelling", default=str)
 
 
@@ -58,6 +64,9 @@ def find_tagged(text: str) -> FpdistError | None:
         opening, closing = map(re.escape, kind.tags())
         if match := re.search(f"{opening}(.*?){closing}", text, re.DOTALL):
             return kind(match[1])
+    # Spark's own worker imports these, before any code of ours can look.
+    if "pyspark/worker" in text and (match := _NO_LIBRARY.search(text)):
+        return FpdistError(f"The Python of a worker has no {match[1]}. {WHAT_TO_SHIP}")
     return None
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 from pyspark import cloudpickle
 
-from fpdist.errors import FpdistError
+from fpdist.errors import WHAT_TO_SHIP, FpdistError
 from fpdist.version import __version__
 
 
@@ -41,9 +41,7 @@ def shipped(
         except ImportError as error:
             raise RuntimeError(
                 f"{opening}The Python of a worker ({sys.executable} on {socket.gethostname()}) "
-                f"cannot run fpdist {version}: {error}. Install that version with Numba, NumPy and "
-                "PyArrow on every worker, or ship them with spark-submit --archives; scripts/pack "
-                f"builds the archive.{closing}"
+                f"cannot run fpdist {version}: {error}. {WHAT_TO_SHIP}{closing}"
             ) from None
         context = TaskContext.get()
         yield from run(context.partitionId() if context else 0, inputs)

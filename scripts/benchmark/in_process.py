@@ -40,10 +40,10 @@ def _matrix(baskets: Baskets) -> tuple[Any, list[str]]:
     return matrix, items.dictionary.to_pylist()
 
 
-def _rusket(baskets: Baskets, count: int, algorithm: str) -> int:
-    matrix, names = _matrix(baskets)
-    mine = getattr(import_module("rusket"), algorithm)
-    return len(mine(matrix, min_support=(count - 0.5) / len(baskets), column_names=names))
+def _rusket(baskets: Baskets, count: int, helped: bool, algorithm: str) -> int:
+    rusket = import_module("rusket")
+    data, names = _matrix(baskets) if helped else (rusket.from_transactions(baskets), None)
+    return len(getattr(rusket, algorithm)(data, (count - 0.5) / len(baskets), column_names=names))
 
 
 def _mlxtend(baskets: Baskets, count: int) -> int:
@@ -54,7 +54,7 @@ def _mlxtend(baskets: Baskets, count: int) -> int:
     )
 
 
-def _peer(work: Callable[[], int], module: str, itemsets: int) -> float:
+def _peer(work: Callable[[], int], module: str, itemsets: int, patience: float) -> float:
     """Its median time in a process of its own, or infinity if it runs out of patience."""
     import_module(module)
     context = multiprocessing.get_context("fork")
@@ -68,7 +68,7 @@ def _peer(work: Callable[[], int], module: str, itemsets: int) -> float:
     child = context.Process(target=repeat)
     child.start()
     times: list[float] = []
-    while len(times) < REPEATS and sum(times) < PATIENCE / 2 and receiver.poll(PATIENCE):
+    while len(times) < REPEATS and sum(times) < PATIENCE / 4 and receiver.poll(patience):
         found, took = receiver.recv()
         require_equal(f"The itemsets of {module}", itemsets, found)
         times.append(took)
@@ -79,47 +79,38 @@ def _peer(work: Callable[[], int], module: str, itemsets: int) -> float:
 def mining(cases: list[Case], slow_peers: bool) -> None:
     table = Table(
         f"In process (seconds; inf is over {PATIENCE})",
-        *(
-            "case",
-            "target",
-            "itemsets",
-            "fpdist",
-            "pyfim",
-            "rusket",
-            "mlxtend",
-            "ratio to the fastest",
-        ),
+        *("case", "target", "itemsets", "fpdist", "pyfim", "rusket", "ratio to the faster"),
+        *("rusket given a matrix", "mlxtend"),
     )
     ratios: dict[str, list[float]] = {}
     for case in cases:
         baskets = case.lists()
-        for target in ("frequent", "closed", "maximal"):
+        for target in PYFIM_TARGETS:
             row = _compare(baskets, case.support, target, slow_peers)
             table.row(case.name, target, *row)
-            ratios.setdefault(target, []).append(row[-1])
+            ratios.setdefault(target, []).append(row[4])
     print()
     for target, values in ratios.items():
         print(f"Geometric mean for {target} itemsets: {statistics.geometric_mean(values):.2f}")
 
 
 def _compare(baskets: Baskets, support: float, target: str, slow_peers: bool) -> list[Any]:
-    result = fpdist.mine(baskets, min_support=support, target=target)
+    mine = partial(fpdist.mine, baskets, min_support=support, target=target)
+    result = mine()
     itemsets, count = len(result.itemsets), result.min_count or 1
-    ours = seconds(
-        lambda: fpdist.mine(baskets, min_support=support, target=target).itemsets, REPEATS
-    )
+    ours = seconds(lambda: mine().itemsets, 5)
 
     def best(module: str, mine: Callable[[str], int]) -> float:
-        return min(
-            _peer(partial(mine, algorithm), module, itemsets) for algorithm in ("fpgrowth", "eclat")
-        )
+        first = _peer(partial(mine, "fpgrowth"), module, itemsets, PATIENCE)
+        return min(first, _peer(partial(mine, "eclat"), module, itemsets, min(2 * first, PATIENCE)))
 
-    peers = [best("fim", partial(_pyfim, baskets, count, target))]
-    if target == "frequent":
-        peers.append(best("rusket", partial(_rusket, baskets, count)))
-    if target == "frequent" and slow_peers:
-        peers.append(_peer(lambda: _mlxtend(baskets, count), "mlxtend", itemsets))
-    return [itemsets, ours, *peers, *[""] * (3 - len(peers)), min(peers) / ours]
+    pyfim = best("fim", partial(_pyfim, baskets, count, target))
+    if target != "frequent":
+        return [itemsets, ours, pyfim, "", pyfim / ours, "", ""]
+    rusket, helped = (best("rusket", partial(_rusket, baskets, count, h)) for h in (False, True))
+    mlxtend = partial(_mlxtend, baskets, count)
+    slow = _peer(mlxtend, "mlxtend", itemsets, PATIENCE) if slow_peers else ""
+    return [itemsets, ours, pyfim, rusket, min(pyfim, rusket) / ours, helped, slow]
 
 
 def one_basket(case: Case) -> None:

@@ -1,8 +1,9 @@
 """The packed job on a real standalone cluster, whose own Python has no fpdist."""
 
-import os
 import socket
 import sys
+import time
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -11,7 +12,6 @@ from tests.running import BIN, ROOT, counts, finish, run, start
 
 pytestmark = pytest.mark.slow
 
-BARE_PYTHON = os.path.realpath(sys.executable)  # outside the virtual environment
 CASES = {
     "retail.dat": (0.0001, 0.5, (88162, 240852, 5779263, 370233)),
     "synthetic-1m": (0.0002, 0.8, (1000000, 55482, 27660664, 1880)),
@@ -32,7 +32,7 @@ class Cluster:
         # A small compiler tier only saves the tests' time: each JVM lives for seconds.
         quick = "-XX:TieredStopAtLevel=1"
         shipped = (
-            ["--archives", f"{self.folder}/environment.tar#environment"]
+            ["--archives", f"{self.folder}/environment.tar.gz#environment"]
             if python is None
             else ["--conf", f"spark.pyspark.python={python}", "--conf", "spark.archives="]
         )
@@ -44,15 +44,21 @@ class Cluster:
             *(ROOT / "jobs/mine.py", *arguments),
         )
 
-    def executors(self):
-        workers = [int(file.read_text()) for file in self.folder.glob("*Worker*.pid")]
-        return [child for pid in workers for child in psutil.Process(pid).children()]
+    def busy_executor(self):
+        """One whose Python is at work, or None."""
+        for file in self.folder.glob("*Worker*.pid"):
+            for child in psutil.Process(int(file.read_text())).children():
+                with suppress(psutil.NoSuchProcess):
+                    states = {python.status() for python in child.children(recursive=True)}
+                    if child.name() == "java" and psutil.STATUS_RUNNING in states:
+                        return child
+        return None
 
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
     cluster = Cluster(tmp_path_factory.mktemp("cluster"))
-    cluster.script("scripts/pack", cluster.folder / "environment.tar")
+    cluster.script("scripts/pack", cluster.folder / "environment.tar.gz")
     try:
         cluster.script("scripts/cluster", "start")
         yield cluster
@@ -75,16 +81,18 @@ def test_the_packed_job_gives_the_known_answers(datasets, cluster, tmp_path, nam
 def test_a_killed_executor_changes_nothing(datasets, cluster, tmp_path, name):
     job = submit_case(cluster, datasets / name, tmp_path / "out")
     assert any("INFO mine" in line for line in job.stdout)
-    victim = cluster.executors()[0]
+    while not (victim := cluster.busy_executor()):
+        assert job.poll() is None
+        time.sleep(0.01)
     victim.kill()
     finish(job)
-    assert not victim.is_running()
     assert counts(tmp_path / "out") == CASES[name][-1]
 
 
 def test_a_worker_without_fpdist_is_one_message(cluster, tmp_path):
+    run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "bare")
     (tmp_path / "in.dat").write_text("1 2\n")
     arguments = (tmp_path / "in.dat", "-o", tmp_path / "out", "--min-count=1")
-    output = finish(cluster.submit(*arguments, python=BARE_PYTHON), code=1)
+    output = finish(cluster.submit(*arguments, python=tmp_path / "bare/bin/python"), code=1)
     assert output.count("--archives") == 1, output
     assert "Traceback" not in output

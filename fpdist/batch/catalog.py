@@ -50,7 +50,7 @@ class Catalog:
         values = keys.whole(items[ITEM]).unique().sort()
         segment = np.broadcast_to(keys.find_rows(segments_of(items), segments), len(items))
         value = keys.numbers(pc.index_in(items[ITEM], values))
-        order = np.lexsort((value, segment))
+        order = np.argsort(segment * len(values) + value)
         freq = keys.numbers(items[FREQ])
         return cls(segments, baskets, min_count, values, segment[order], value[order], freq[order])
 

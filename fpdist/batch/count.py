@@ -38,9 +38,10 @@ class Sums:
     def table(self) -> pa.Table:
         if len(self._tables) > 1:
             table = pa.concat_tables(self._tables)
-            by = table.column_names[:-1]
-            summed = table.group_by(by, use_threads=False).aggregate([(FREQ, "sum")])
-            self._tables = [summed.select([*by, f"{FREQ}_sum"]).rename_columns([*by, FREQ])]
+            numbers, distinct = keys.number_rows(table.drop_columns(FREQ))
+            sums = np.zeros(numbers.max(initial=-1) + 1, np.int64)
+            np.add.at(sums, numbers, keys.numbers(table[FREQ]))
+            self._tables = [with_freq(distinct, sums)]
         self.rows = self._summed_rows = self._tables[0].num_rows
         return self._tables[0]
 

@@ -106,10 +106,12 @@ def encode(table: pa.Table, max_basket_size: int | None, fingerprinted: bool) ->
 
     segment_of_item = np.zeros(len(values), np.int64)
     if segments.num_columns:
-        pairs = np.repeat(segment * len(values), baskets.lengths) + baskets.items
-        encoded = pa.array(pairs, mask=baskets.items < 0).dictionary_encode()
-        segment_of_item, value = np.divmod(np.asarray(encoded.dictionary), max(len(values), 1))
-        baskets, values = baskets.with_items(keys.numbers(encoded.indices)), values.take(value)
+        baskets = baskets.only(baskets.items >= 0) if baskets.items.min(initial=0) < 0 else baskets
+        pairs, items = keys.renumbered(
+            np.repeat(segment * len(values), baskets.lengths) + baskets.items
+        )
+        segment_of_item, value = np.divmod(pairs, max(len(values), 1))
+        baskets, values = baskets.with_items(items), values.take(value)
     segment_baskets = np.zeros(segments.num_rows if segments.num_columns else 1, np.int64)
     np.add.at(segment_baskets, segment, baskets.counts)
     return Encoded(

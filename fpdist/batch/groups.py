@@ -32,8 +32,8 @@ class Workload:
         segment, freq = catalog.segment[ranking.item], catalog.freq[ranking.item]
         share = freq / catalog.baskets[segment]
         before = np.append(0, np.cumsum(share))
-        first = np.searchsorted(segment, segment)
-        end = np.searchsorted(segment, segment, "right")
+        first_rank = offsets_of(np.bincount(segment))
+        first, end = first_rank[segment], first_rank[segment + 1]
         last = end if ranking.whole_baskets else np.arange(len(ranking)) + 1
         rows = freq * totals.rows / max(totals.baskets, 1)
         # An item is more likely to be in a long basket, so its baskets are longer than the mean.

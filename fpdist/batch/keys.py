@@ -33,15 +33,30 @@ def comparable(values: pa.Array, kind: pa.DataType) -> tuple[pa.Array, Array]:
     return converted, np.asarray(exact)
 
 
+def renumbered(codes: Array) -> tuple[Array, Array]:
+    """The distinct codes, ascending, and the place of each code among them."""
+    bits = len(codes).bit_length()
+    if int(codes.max(initial=0)) >> (62 - bits):
+        return np.unique(codes, return_inverse=True)
+    # Sorting numbers is several times faster than ordering them, so each carries its row along.
+    packed = np.sort(codes << bits | np.arange(len(codes)))
+    ordered, places = packed >> bits, np.empty(len(codes), np.int64)
+    first = np.ones(len(codes), bool)
+    first[1:] = ordered[1:] != ordered[:-1]
+    places[packed & ((1 << bits) - 1)] = np.cumsum(first) - 1
+    return ordered[first], places
+
+
 def number_rows(table: pa.Table) -> tuple[Array, pa.Table]:
-    """A number for each row, the same for equal rows, and the distinct rows in that order."""
+    """A number for each row, the same for equal rows, and the distinct rows by their number."""
     codes = np.zeros(table.num_rows, np.int64)
     if not table.num_columns:
         return codes, NO_COLUMNS
-    for column in table.columns:
-        encoded = whole(column).dictionary_encode(null_encoding="encode")
-        pairs = codes * len(encoded.dictionary) + numbers(encoded.indices)
-        codes = numbers(pa.array(pairs).dictionary_encode().indices).astype(np.int64)
+    for index, column in enumerate(table.columns):
+        encoded = whole(column.dictionary_encode(null_encoding="encode"))
+        codes = codes * len(encoded.dictionary) + numbers(encoded.indices)
+        if index:
+            codes = renumbered(codes)[1]
     example = np.zeros(codes.max(initial=-1) + 1, np.int64)
     example[codes] = np.arange(len(codes))
     return codes, table.take(example)
@@ -55,8 +70,10 @@ def find_rows(rows: pa.Table, among: pa.Table) -> Array:
         *map(comparable, map(whole, rows.columns), among.schema.types), strict=True
     )
     both = pa.concat_tables([among, pa.table(list(columns), schema=among.schema)])
-    codes = number_rows(both)[0][among.num_rows :]
-    return np.where((codes < among.num_rows) & np.all(exact, axis=0), codes, -1)
+    codes = number_rows(both)[0]
+    place = np.full(len(codes), -1)
+    place[codes[: among.num_rows]] = np.arange(among.num_rows)
+    return np.where(np.all(exact, axis=0), place[codes[among.num_rows :]], -1)
 
 
 def hash_values(values: pa.Array) -> Array:

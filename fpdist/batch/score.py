@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from fpdist.batch import keys
 from fpdist.batch.catalog import Catalog
 from fpdist.batch.encode import ITEMS
 from fpdist.batch.rules import Rules
@@ -97,7 +98,7 @@ def _trie_of(antecedents: Sets, catalog: Catalog) -> tuple[Array, Array, Array]:
     for depth in range(1, lengths.max(initial=0)):
         rows = rows[lengths[rows] > depth]
         edges = node[rows] * items + steps[paths.offsets[rows] + depth]
-        level, place = np.unique(edges, return_inverse=True)
+        level, place = keys.renumbered(edges)
         node[rows] = nodes + place
         nodes += len(level)
         levels.append(level)

@@ -141,7 +141,11 @@ class Sets:
 
     def relabelled(self, labels: Array) -> "Sets":
         """With each item replaced by its label, ascending; those below 0 are dropped."""
-        holders = self.with_counts(np.ones(len(self), np.int64)).transposed(len(labels))
+        sets = self.with_counts(np.ones(len(self), np.int64))
+        if len(labels) > 4 * len(self.items) and self.items.min(initial=0) >= 0:
+            used, items = np.unique(self.items, return_inverse=True)  # spare the unused labels
+            sets, labels = sets.with_items(items), labels[used]
+        holders = sets.transposed(len(labels))
         return holders.transposed(len(self), labels).with_counts(self.counts)
 
     def hashes(self) -> Array:

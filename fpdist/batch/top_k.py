@@ -9,7 +9,10 @@ from fpdist.batch.catalog import Catalog
 from fpdist.batch.families import sizes
 from fpdist.batch.mine import FAMILIES_AT_ONCE, Miner
 from fpdist.batch.rank import Ranking
+from fpdist.batch.sets import offsets_of
 from fpdist.kernels.sets import Array
+
+DENSE_ITEMS = 8
 
 
 class Histogram(NamedTuple):
@@ -39,9 +42,21 @@ def best(parts: Sequence[Histogram], k: int) -> tuple[Histogram, Histogram]:
     return bars.where(before < k), bars.where((before < k) & (before + bars.itemsets >= k))
 
 
+def first_guess(catalog: Catalog, k: int) -> Array:
+    """For each segment, a threshold that is cheap to try and may well leave K itemsets."""
+    guess = catalog.min_count.copy()
+    _, kth_item = best([Histogram(catalog.segment, catalog.freq, np.ones(len(catalog)))], k)
+    guess[kth_item.segment] = kth_item.freq
+    # Where several items are each in a quarter of the baskets, their combinations are plenty.
+    quarter = catalog.baskets // 4
+    common = catalog.segment[catalog.freq > quarter[catalog.segment]]
+    dense = np.bincount(common, minlength=len(guess)) >= DENSE_ITEMS
+    return np.where(dense, np.maximum(guess, quarter), guess)
+
+
 def search(miner: Miner, catalog: Catalog, ranking: Ranking, k: int) -> Iterator[Histogram]:
     """A group's best counts. Once a segment has K itemsets, only better ones are looked for."""
-    segment_of_rank = catalog.segment[ranking.item]
+    first_rank = offsets_of(np.bincount(catalog.segment[ranking.item]))
     current = NOTHING
     for families in miner.families(at_once=int(np.clip(k // 2, 1024, FAMILIES_AT_ONCE))):
         if not len(families):
@@ -56,6 +71,6 @@ def search(miner: Miner, catalog: Catalog, ranking: Ranking, k: int) -> Iterator
         )
         yield bars.where(bars.segment != segment[-1])
         if len(last.freq):
-            first, end = np.searchsorted(segment_of_rank, [segment[-1], segment[-1] + 1])
+            first, end = first_rank[segment[-1]], first_rank[segment[-1] + 1]
             miner.min_count[first:end] = last.freq[0] + 1
     yield current

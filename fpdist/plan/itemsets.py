@@ -87,11 +87,7 @@ def mine_itemsets(survey: Survey, catalog: Catalog, settings: Settings) -> Items
 def top_k_catalog(survey: Survey, settings: Settings, k: int) -> Catalog:
     """The catalog at the threshold that leaves each segment K itemsets, with ties."""
     everything, floor = survey.catalog, survey.catalog.min_count
-    # First try the K-th item's count, which is low enough if single items are itemsets.
-    items = top_k.Histogram(everything.segment, everything.freq, np.ones(len(everything)))
-    guess, settled = floor.copy(), np.zeros(len(floor), bool)
-    _, last = top_k.best([items], k)
-    guess[last.segment] = last.freq
+    guess, settled = top_k.first_guess(everything, k), np.zeros(len(floor), bool)
     while not settled.all():
         catalog = everything.at_least(np.where(settled, np.iinfo(np.int64).max, guess))
         _, last = top_k.best(_best_counts(survey, catalog, settings, k), k)

@@ -42,9 +42,8 @@ class Log:
         self._usual_warnings.__enter__()
         warnings.showwarning = self.warn  # type: ignore[assignment]
         warnings.filterwarnings("ignore", module="pyspark")
-        for name in ("SQLQueryContextLogger", "DataFrameQueryContextLogger"):
-            # PySpark 4 logs each failed query, with its stack trace.
-            logging.getLogger(name).disabled = not self._request.verbose
+        if not self._request.verbose:  # PySpark and Py4J log failures with their stack traces
+            logging.disable()
         if self._console.is_terminal:
             self._status.start()
         self.stage("start Spark")
@@ -52,6 +51,7 @@ class Log:
 
     def __exit__(self, *_: object) -> None:
         self.done()
+        logging.disable(logging.NOTSET)
         self._usual_warnings.__exit__(None, None, None)
 
     def stage(self, name: str) -> None:

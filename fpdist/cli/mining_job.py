@@ -33,20 +33,17 @@ def run(
     report: str | None,
 ) -> None:
     kernels = session.background.submit(warm, settings, rules)
+    job = Job(request, session, log)
+    local = str(job.spark.sparkContext.master).startswith("local")
 
     def on_stage(name: str) -> None:
         # Workers on this machine share the compiled kernels, and would each compile them again.
-        if (
-            name != "count"
-            and not kernels.done()
-            and job.spark.sparkContext.master.startswith("local")
-        ):
+        if local and name != "count" and not kernels.done():
             log.stage("compile the kernels, which later runs will reuse")
             kernels.result()
         log.stage(name)
 
     tables = [ITEMSETS, RULES] if rules else [ITEMSETS]
-    job = Job(request, session, log)
     for table in tables:
         job.check_table(table, _LISTS[table] + _ORDER[table])
     log.stage("open the input")

@@ -28,7 +28,7 @@ def is_classic(spark: SparkSession) -> bool:
 def cores(spark: SparkSession) -> int:
     if is_classic(spark):
         return spark.sparkContext.defaultParallelism
-    return int(spark.range(1 << 17).agg(F.max(F.spark_partition_id())).collect()[0][0]) + 1
+    return int(spark.range(1 << 17).select(F.spark_partition_id()).distinct().count())
 
 
 def map_partitions(

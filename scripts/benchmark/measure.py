@@ -26,9 +26,8 @@ def seconds(work: Callable[[], Any], repeats: int = 1) -> float:
 
 class Run(NamedTuple):
     seconds: float
-    worker_mb: float
-    """The peak resident memory of the largest Python process below the JVM."""
-    driver_mb: float
+    python_mb: float
+    """The peak resident memory of the largest Python process, worker or driver."""
     total_mb: float
     code: int
     output: str
@@ -36,7 +35,7 @@ class Run(NamedTuple):
 
 def process(command: Sequence[Any], env: dict[str, str] | None = None, gauge: bool = False) -> Run:
     """Run a whole process. With `gauge`, sample its tree's memory ten times a second."""
-    worker = driver = total = 0
+    python = total = 0
     with tempfile.TemporaryFile("w+") as output:
         began = time.perf_counter()
         child = psutil.Popen(
@@ -44,15 +43,14 @@ def process(command: Sequence[Any], env: dict[str, str] | None = None, gauge: bo
         )
         while gauge and child.poll() is None:
             with suppress(psutil.Error):
-                below = [(p.name(), p.memory_info().rss) for p in child.children(recursive=True)]
-                driver = max(driver, child.memory_info().rss)
-                worker = max([worker, *(rss for name, rss in below if name.startswith("python"))])
-                total = max(total, child.memory_info().rss + sum(rss for _, rss in below))
+                tree = [(p.name(), p.memory_info().rss) for p in [child, *child.children(True)]]
+                python = max([python, *(rss for name, rss in tree if name.startswith("python"))])
+                total = max(total, sum(rss for _, rss in tree))
             time.sleep(0.1)
         code = child.wait()
         took = time.perf_counter() - began
         output.seek(0)
-        return Run(took, worker / 2**20, driver / 2**20, total / 2**20, code or 0, output.read())
+        return Run(took, python / 2**20, total / 2**20, code or 0, output.read())
 
 
 def succeeded(run: Run) -> Run:

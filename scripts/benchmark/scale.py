@@ -30,7 +30,7 @@ def under_limits(millions: tuple[int, ...], shapes: bool) -> None:
     table = Table(
         "spark-submit with a 2 GB heap",
         *("input", "itemsets", "seconds", "count", "mine", "groups", "shuffled items"),
-        *("largest worker, MiB", "driver's Python, MiB"),
+        *("largest Python, MiB", "all processes, MiB"),
     )
 
     def run(name: str, source: Path, *options: Any) -> None:
@@ -44,7 +44,7 @@ def under_limits(millions: tuple[int, ...], shapes: bool) -> None:
             found["groups"],
             found["shuffled_items"],
         )
-        table.row(name, found["itemsets"], took.seconds, *stages, took.worker_mb, took.driver_mb)
+        table.row(name, found["itemsets"], took.seconds, *stages, took.python_mb, took.total_mb)
 
     for size in millions:
         run(f"{size} million baskets", generated(Sparse(size * 10**6)), "--min-support", 0.0002)

@@ -54,9 +54,8 @@ def mining(cases: list[Case], partitions: tuple[int, ...]) -> dict[str, tuple[fl
             *found, ours, theirs / ours, frames, theirs / frames, _floor(spark, case), *stages
         )
     ratio = statistics.geometric_mean(theirs / ours for theirs, ours in times.values())
-    print(
-        f"\nGeometric mean: {ratio:.1f}; through DataFrames {statistics.geometric_mean(frame_ratios):.1f}"
-    )
+    frames = statistics.geometric_mean(frame_ratios)
+    print(f"\nGeometric mean: {ratio:.1f}; through DataFrames {frames:.1f}")
     return times
 
 

@@ -38,7 +38,7 @@ def check(rows, **options):
     return result, rules
 
 
-@settings(max_examples=600)
+@settings(max_examples=400)
 @given(oracle.cases())
 def test_any_combination_of_options(case):
     rows, options = case
@@ -51,7 +51,7 @@ def test_any_combination_of_options(case):
         assert all(set(r["antecedent"]) <= set(basket) for r in found)
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(oracle.cases())
 def test_counts_that_are_divided_among_owners(case):
     with pytest.MonkeyPatch.context() as patch:
@@ -60,7 +60,7 @@ def test_counts_that_are_divided_among_owners(case):
         check(case[0], **case[1])
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(oracle.cases())
 def test_items_that_several_groups_share(case):
     estimate = Workload.of

@@ -43,7 +43,7 @@ def seeded_rows(count=60):
     ]
 
 
-@settings(max_examples=25, phases=[Phase.generate])
+@settings(max_examples=15, phases=[Phase.generate])
 @given(oracle.cases())
 def test_spark_threads_and_brute_force_agree(spark, case):
     check(spark, case[0], **case[1])

@@ -49,7 +49,7 @@ find_java() {
     echo "Getting Java from conda-forge into $root/.jdk" >&2
     rm -rf "$root/.jdk"
     "$conda" create --yes --quiet --prefix "$root/.jdk" --override-channels -c conda-forge \
-        'openjdk>=17,<22' >&2
+        openjdk=17 >&2 # the one version on which Arrow works in both Spark 3.5 and 4
     ln -sf "$root/.jdk/bin/java" "$venv/bin/java" # so that activating the environment is enough
     hash -r
 }

@@ -21,10 +21,12 @@ _CODES = {UsageError: USAGE, DataError: BAD_DATA, LimitError: TOO_LARGE}
 
 # The lines of a Java or Python stack trace that name an exception.
 _CAUSE = re.compile(r"^(?:Caused by: |: )?([\w.$]+(?:Error|Exception)\b.*)$", re.MULTILINE)
-_OUT_OF_MEMORY = (
-    "Spark ran out of memory. Raise spark.driver.memory with --spark-conf, or on a cluster "
-    "spark.executor.memory."
-)
+_KNOWN_CAUSES = {
+    "java.lang.OutOfMemoryError": "Spark ran out of memory. Raise spark.driver.memory with "
+    "--spark-conf, or on a cluster spark.executor.memory.",
+    "DirectByteBuffer.<init>(long, int) not available": "This Spark's Arrow does not work on this "
+    "Java. Spark 3.5 needs Java 17 or older: set JAVA_HOME to one, or use Spark 4.",
+}
 
 
 @contextmanager
@@ -55,7 +57,8 @@ def _unforeseen(error: Exception) -> str:
     if isinstance(error, OSError):
         return f"The run failed: {error}"
     text = "".join(traceback.format_exception_only(error))
-    if "java.lang.OutOfMemoryError" in text:
-        return _OUT_OF_MEMORY
+    for sign, explanation in _KNOWN_CAUSES.items():
+        if sign in text:
+            return explanation
     cause = (_CAUSE.findall(text) or [text.strip()])[-1]
     return f"The run failed: {cause[:600]}\nAdd --verbose for Spark's log and the stack trace."

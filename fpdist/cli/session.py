@@ -20,8 +20,8 @@ from fpdist.cli.options import Request
 from fpdist.errors import FpdistError
 
 _INSTALL_JAVA = (
-    "Install Java 17 or 21 (apt-get install default-jre-headless, or conda install -c conda-forge "
-    "openjdk=21), and put java on PATH or set JAVA_HOME."
+    "Install Java 17 (apt-get install default-jre-headless, or conda install -c conda-forge "
+    "openjdk=17), and put java on PATH or set JAVA_HOME."
 )
 _JVM_OPTIONS = (
     "-XX:+UseParallelGC",

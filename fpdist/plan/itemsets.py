@@ -134,7 +134,9 @@ def _in_groups(
             (letter.bytes for letter in letters if isinstance(letter, _Overflow)), default=0
         )
         if not largest:
-            assert sum(isinstance(letter, GroupReport) for letter in letters) == groups
+            reports = sum(isinstance(letter, GroupReport) for letter in letters)
+            # Spark may skip a stage that has no input at all.
+            assert reports == groups or not survey.totals.blocks
             return outcome
         if largest > 0.9 * largest_before:
             raise LimitError(

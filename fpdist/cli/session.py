@@ -42,11 +42,12 @@ class Session:
 
     def __init__(self, request: Request) -> None:
         self.background = ThreadPoolExecutor()
+        self._submitted = "PYSPARK_GATEWAY_PORT" in os.environ
         self._context: Future[SparkContext] | None = None
         if SparkSession.getActiveSession() is None:
             sys.setswitchinterval(2e-4)  # or each call to the JVM waits 5 ms for a busy thread
-            submitted = "PYSPARK_GATEWAY_PORT" in os.environ
-            self._context = self.background.submit(_join if submitted else self._start, request)
+            start = _join if self._submitted else self._start
+            self._context = self.background.submit(start, request)
 
     @cached_property
     def spark(self) -> SparkSession:
@@ -57,8 +58,9 @@ class Session:
     def __enter__(self) -> "Session":
         return self
 
-    def __exit__(self, *_: object) -> None:
-        if self._context is not None and self._context.exception() is None:
+    def __exit__(self, failure: object, *_: object) -> None:
+        # Our own JVM stops Spark when Python ends, so a finished run need not wait for that.
+        if (failure or self._submitted) and self._context and not self._context.exception():
             self._context.result().stop()
         self.background.shutdown(wait=False)
 

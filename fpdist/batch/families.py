@@ -30,7 +30,8 @@ def sizes(families: Sets, shortest: int, longest: int) -> Array:
     shapes = required * width + optional
     distinct = np.unique(shapes)
     members = [_members(*divmod(int(shape), int(width)), shortest, longest) for shape in distinct]
-    return np.take(np.array(members, np.float64), np.searchsorted(distinct, shapes))
+    sizes: Array = np.array(members, np.float64)[np.searchsorted(distinct, shapes)]
+    return sizes
 
 
 def _members(required: int, optional: int, shortest: int, longest: int) -> int:

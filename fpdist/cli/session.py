@@ -32,6 +32,9 @@ _JVM_OPTIONS = (
     "-XX:Tier4CompileThreshold=400000",
     "-XX:Tier4BackEdgeThreshold=1000000",
 )
+# On a small input the JVM's optimising compiler never earns back its time.
+_NO_OPTIMISING = "-XX:TieredStopAtLevel=1"
+_SMALL_BYTES = 5 << 20
 
 
 class Session:
@@ -67,7 +70,7 @@ class Session:
     def _start(self, request: Request) -> SparkContext:
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
         os.environ["PYSPARK_PYTHON"] = sys.executable
-        settings = {**_defaults(request), **_local_settings(), **request.spark_conf}
+        settings = {**_defaults(request), **_local_settings(request), **request.spark_conf}
         conf = SparkConf().setAll(list(settings.items()))
         context = SparkContext(conf=conf, gateway=_start_jvm(conf, request.verbose))
         # The workers load their libraries while the JVM plans the first query.
@@ -96,18 +99,23 @@ def _defaults(request: Request) -> dict[str, str]:
     return settings
 
 
-def _local_settings() -> dict[str, str]:
+def _local_settings(request: Request) -> dict[str, str]:
+    options = [*_JVM_OPTIONS, *([_NO_OPTIMISING] if _is_small(request.source.path) else [])]
     return {
         "spark.master": "local[*]",
         "spark.app.name": "fpdist",
         "spark.driver.memory": f"{_heap_mb()}m",
-        "spark.driver.extraJavaOptions": " ".join(_JVM_OPTIONS),
+        "spark.driver.extraJavaOptions": " ".join(options),
         "spark.python.daemon.module": "fpdist.spark.daemon",
         "spark.sql.artifact.isolation.enabled": "false",  # it too would split the workers
         "spark.sql.shuffle.partitions": str(os.cpu_count()),
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
     }
+
+
+def _is_small(path: str) -> bool:
+    return os.path.isfile(path) and os.path.getsize(path) < _SMALL_BYTES
 
 
 def _heap_mb() -> int:

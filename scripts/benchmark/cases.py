@@ -22,7 +22,7 @@ class Case:
     source: str | Sparse | Dense
     support: float
     confidence: float
-    partitions: tuple[int, ...] = (2,)
+    partitions: tuple[int, ...] = (1,)
     """The numPartitions that MLlib is given in turn; its best time counts."""
 
     @property
@@ -61,8 +61,8 @@ def generated(shape: Sparse | Dense) -> Path:
 
 
 PUBLIC = [
-    Case("retail", "retail.dat", 0.0001, 0.5, (1, 2)),
-    Case("T10I4D100K", "T10I4D100K.dat", 0.0001, 0.5, (2,)),
+    Case("retail", "retail.dat", 0.0001, 0.5),
+    Case("T10I4D100K", "T10I4D100K.dat", 0.0001, 0.5, (1, 2)),
     Case("chess", "chess.dat", 0.5, 0.99, (32,)),
     Case("connect", "connect.dat.gz", 0.8, 0.99, (32,)),
     Case("synthetic-1m", "synthetic-1m", 0.0002, 0.8),

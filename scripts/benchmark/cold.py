@@ -33,7 +33,7 @@ def last_run() -> dict[str, Any]:
 
 def known_answers() -> list[Case]:
     """The rows of the data sets' expected.csv that need no options."""
-    partitions = {case.source: case.partitions[-1:] for case in PUBLIC} | {"mushroom.dat": (32,)}
+    partitions = {case.source: case.partitions[:1] for case in PUBLIC} | {"mushroom.dat": (32,)}
     with (datasets() / "expected.csv").open() as lines:
         rows = [row for row in csv.DictReader(lines) if not row["options"]]
     return [
@@ -70,7 +70,7 @@ def whole_processes(cases: list[Case]) -> None:
         our_time, run = ours(case), last_run()
         script = [sys.executable, mllib_job.__file__, source(case), WORK / "mllib"]
         their_time = succeeded(
-            process([*script, case.support, case.confidence, case.partitions[-1]])
+            process([*script, case.support, case.confidence, case.partitions[0]])
         ).seconds
         rows = [
             pq.read_table(WORK / "mllib" / name, columns=[]).num_rows

@@ -23,7 +23,7 @@ from fpdist.kernels.tree import Scratch, Tree, count_base, filter_base, plant
 FREQUENT, CLOSED, MAXIMAL = range(3)
 DONE, FULL, PAUSED, NEEDS_ROOM = range(4)
 SPLIT_DEPTH = 3  # the groups that share a root item divide its search this far below it
-STEPS_PER_CALL = 1 << 18
+STEP_WORK, WORK_PER_CALL = 1 << 8, 1 << 26  # in items read: a call takes a fraction of a second
 
 # An itemset needs an item of each of the goal's roles, and its items' costs must fit the budget.
 # This group takes `part` of the `parts` of the search below the item.
@@ -74,7 +74,9 @@ def search(root: Tree, goal: Goal, work: Workspace, out: Packed) -> int:
     """
     state, frames, entries, scratch = work.state[0], work.frames, work.entries, work.scratch
     whole = goal.target != FREQUENT
-    for _ in range(STEPS_PER_CALL):
+    done = 0
+    while done < WORK_PER_CALL:
+        done += STEP_WORK
         while frames[state.depth].next == frames[state.depth].end:
             if state.depth == 0:
                 return DONE
@@ -110,6 +112,7 @@ def search(root: Tree, goal: Goal, work: Workspace, out: Packed) -> int:
         if whole or (child.required < goal.max_length and (depth == 0 or place > frame.first)):
             if frame.mask_root:
                 later = _count_in_masks(goal, work, frame, child, place)
+                done += frame.masks_end - frame.masks_first
             else:
                 base = tree.paths[entry.first : entry.end]
                 state.rows = len(base)
@@ -120,6 +123,7 @@ def search(root: Tree, goal: Goal, work: Workspace, out: Packed) -> int:
                     frame.next -= 1
                     return NEEDS_ROOM
                 later = _list_base(entries, scratch, state.items, entry, child)
+                done += state.size
         if later < 0:
             continue
         reachable_roles = _set_perfect_extensions_aside(goal, work, child, entry.count)

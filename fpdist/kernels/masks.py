@@ -36,7 +36,7 @@ def to_masks(cells: Array, base: Array, bit_of: Array, key: int, out: Array, rec
     """Turn a pattern base into masks. Returns how many."""
     size = as_int(0)
     for path in base:
-        bits = 0
+        bits = as_int(0)
         for item in cells[path.start : path.stop]:
             bits |= bit_of[np.uint32(item)]
         if bits & key:

@@ -8,17 +8,20 @@ from fpdist.batch.catalog import Catalog
 from fpdist.batch.groups import Groups
 from fpdist.batch.rank import Ranking
 from fpdist.batch.sets import BLOCK_ITEMS, Sets
+from fpdist.errors import LimitError
 from fpdist.kernels import growth, masks
 from fpdist.kernels.sets import Array
 from fpdist.kernels.tree import ENTRY, LINK, PATH, Scratch, Tree, plant
 
 FAMILIES_AT_ONCE = 1 << 16
 FOUND_MASKS = 1 << 20
+MOST_CELLS = (1 << 31) * 2 // 3  # paths point at cells in 32 bits, and arrays grow by half
 
 
 def scratch_for(items: int, transactions: int) -> Scratch:
-    lists = (np.zeros(items + 1, np.int32) for _ in range(3))
-    return Scratch(np.zeros(items, np.int64), *lists, np.empty(transactions, LINK))  # type: ignore[call-arg]
+    entry_of, chain_of, listed = np.zeros((3, items + 1), np.int32)
+    links = np.empty(transactions, LINK)
+    return Scratch(np.zeros(items, np.int64), entry_of, chain_of, listed, links)
 
 
 def fp_tree(transactions: Sets, header: Array, whole: bool, scratch: Scratch) -> Tree:
@@ -92,6 +95,11 @@ class Miner:
         rows, items = base["rows"], base["items"]
         cells, paths = work.tree
         if items > masks.MASK_BITS:
+            if frame["cells_end"] + base["size"] >= MOST_CELLS:
+                raise LimitError(
+                    "The conditional trees of one item are too large. Raise `min_support`, or "
+                    "leave out the largest baskets with `max_basket_size`."
+                )
             cells = _grown(cells, frame["cells_end"], base["size"] + 1)
             paths = _grown(paths, frame["paths_end"], rows + base["size"])
         self._work = work._replace(

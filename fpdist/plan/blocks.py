@@ -8,6 +8,7 @@ from fpdist.settings import Settings
 
 DRIVER = -1
 WORKER_BASELINE_MB = 384  # Python, the libraries and the blocks in flight
+MOST_ROOM = 1 << 33  # a tree numbers its cells in 32 bits
 
 Step = Callable[[int, Iterator[Any]], Iterable[Any]]
 """Gets a partition's number and blocks, and yields blocks and letters.
@@ -72,8 +73,6 @@ class Blocks(ABC):
 
     def room(self, settings: Settings) -> float:
         """The bytes that one task may fill. Threads gain nothing by dividing their data further."""
-        return (
-            float("inf")
-            if self.shares_memory
-            else (settings.worker_memory_mb - WORKER_BASELINE_MB) << 20
-        )
+        if self.shares_memory:
+            return MOST_ROOM
+        return min((settings.worker_memory_mb - WORKER_BASELINE_MB) << 20, MOST_ROOM)

@@ -3,7 +3,7 @@
 import inspect
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -41,16 +41,21 @@ def map_partitions(
 
 def persisted(frame: DataFrame) -> DataFrame:
     """Cached, where the platform allows it. Serverless platforms refuse, and compute again."""
-    conf = frame.sparkSession.conf
-    with suppress(PySparkException):
-        # Without this, input that ends in a shuffle keeps all its partitions, however empty.
-        before = conf.get(COALESCE_CACHED)
-        conf.set(COALESCE_CACHED, "true")
-        try:
-            frame.persist(StorageLevel.MEMORY_AND_DISK_DESER)
-        finally:
-            conf.set(COALESCE_CACHED, str(before))
+    # Without this setting, input that ends in a shuffle keeps all its partitions, however empty.
+    with _setting(frame.sparkSession, COALESCE_CACHED, "true"), suppress(PySparkException):
+        frame.persist(StorageLevel.MEMORY_AND_DISK_DESER)
     return frame
+
+
+@contextmanager
+def _setting(spark: SparkSession, key: str, value: str) -> Iterator[None]:
+    """For a moment, if the platform lets it be set."""
+    with ExitStack() as undo:
+        with suppress(PySparkException):
+            before = str(spark.conf.get(key))
+            spark.conf.set(key, value)
+            undo.callback(spark.conf.set, key, before)
+        yield
 
 
 def partition_keys(partitions: int) -> Column:

@@ -35,7 +35,8 @@ class Parameter:
         if not self.many:
             return self._clean_one(value)
         listed = isinstance(value, Iterable) and not isinstance(value, str | bytes)
-        return tuple(map(self._clean_one, value if listed else [value]))
+        values = tuple(map(self._clean_one, value if listed else [value]))
+        return tuple(dict.fromkeys(values)) if self.kind is str else values
 
     def _clean_one(self, value: Any) -> Any:
         if hasattr(value, "item"):  # a NumPy scalar

@@ -20,6 +20,7 @@ from fpdist.store.folder import publishing
 from fpdist.store.parts import write_files, write_table
 
 SHOWN_RULES = 10
+MOST_TO_DISPLAY = 2_000_000  # itemsets: no more are built only to show the first few
 
 
 class Result:
@@ -102,6 +103,8 @@ class Result:
 
     def _repr_html_(self) -> str:
         """The counts, and the best rules if they have been asked for, else the top itemsets."""
+        if "rules" not in vars(self) and self._findings.manifest.itemsets > MOST_TO_DISPLAY:
+            return f"<p>{repr(self)[1:-1]}.</p>"
         name, by = ("rules", "lift") if "rules" in vars(self) else ("itemsets", "freq")
         table = getattr(self, name)
         top = table.take(np.argsort(-np.asarray(table[by]), kind="stable")[:SHOWN_RULES])

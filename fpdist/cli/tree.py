@@ -41,14 +41,13 @@ def tree(
 
 def _baskets(source: Source) -> list[list[str]]:
     """Split the lines as `mine` does when it samples a file."""
-    from fpdist.sources.dialect import SEPARATORS, Dialect, Spaces
+    from fpdist.sources.dialect import Dialect, Spaces, is_delimited
 
     lines = _lines(source)
     filled = [line for line in lines if line.strip()]
     suffix = Path(source.path).suffix.lower()
     rows = Spaces().rows(lines)
-    separated = any(set(lines[row.start].strip()) & set(SEPARATORS) for row in rows)
-    if source.sep or suffix in (".csv", ".tsv") or separated:
+    if source.sep or suffix in (".csv", ".tsv") or is_delimited(filled):
         rows = Dialect.of(source, filled, "\t" if suffix == ".tsv" else ",").rows(lines)
     for row in rows:
         if row.end - row.start > 1:

@@ -161,3 +161,10 @@ def _separator(sample: list[str], usual: str) -> str:
 
 def _literal(character: str) -> str:
     return f"\\x{{{ord(character):x}}}"
+
+
+def is_delimited(sample: list[str]) -> bool:
+    """Whether a file named neither .csv nor .tsv has more than spaces between its cells."""
+    lines = [line.strip() for line in sample if not line.lstrip().startswith(Spaces.REMARKS)]
+    words = [line for line in lines if not re.fullmatch(r"[\d\s]*", line)]
+    return any(sep in line for line in words for sep in SEPARATORS)

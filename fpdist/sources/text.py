@@ -7,7 +7,7 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from fpdist.errors import DataError, UsageError
-from fpdist.sources.dialect import SEPARATORS, Dialect, Spaces, given_separator
+from fpdist.sources.dialect import Dialect, Spaces, given_separator, is_delimited
 from fpdist.sources.header import Header
 from fpdist.sources.lines import FILE, LINE, Lines
 from fpdist.sources.listing import TEXT, Listing
@@ -38,7 +38,7 @@ class Text:
                 f"The first line, {sample[0]!r}, is a note for Excel. Set `skip_rows` to "
                 f"{self.head.index(sample[0]) + 1} and `sep` to {hint[1]!r}."
             )
-        if given_separator(source) or (format == TEXT and _is_delimited(sample, has_header)):
+        if given_separator(source) or (format == TEXT and (has_header or is_delimited(sample))):
             format = "tsv" if format == "tsv" else "csv"
         self.dialect: Dialect | Spaces
         if format in ("csv", "tsv"):
@@ -119,10 +119,3 @@ class Text:
 
 def cell(position: int) -> Column:
     return trimmed(F.get(CELLS, position))
-
-
-def _is_delimited(sample: list[str], has_header: bool) -> bool:
-    """Whether a file named neither .csv nor .tsv has more than spaces between its cells."""
-    lines = [line.strip() for line in sample if not line.lstrip().startswith(Spaces.REMARKS)]
-    words = [line for line in lines if not re.fullmatch(r"[\d\s]*", line)]
-    return has_header or any(sep in line for line in words for sep in SEPARATORS)

@@ -33,7 +33,7 @@ class Measure:
 
     def of(self, counts: Counts) -> Values:
         if self.whole:
-            return self.compute(counts)
+            return np.ascontiguousarray(self.compute(counts))
         with np.errstate(divide="ignore", invalid="ignore"):
             return self.compute(Counts(*(count.astype(np.float64) for count in counts)))
 

@@ -70,6 +70,19 @@ class Catalog:
             freq=self.freq[kept],
         )
 
+    def segment_of(self, sets: Sets) -> Array:
+        if not self.segments.num_columns:
+            return np.broadcast_to(np.int64(0), len(sets))
+        segment: Array = self.segment[sets.firsts]
+        return segment
+
+    def baskets_of(self, sets: Sets) -> Array:
+        """How many baskets each set's segment has."""
+        if not self.segments.num_columns:
+            return np.broadcast_to(self.baskets, len(sets))
+        baskets: Array = self.baskets[self.segment_of(sets)]
+        return baskets
+
     def is_listed(self, listed: Sequence[Any], option: str) -> Array:
         wanted = pc.is_in(self.values, as_items(listed, self.values.type, option))
         return np.asarray(wanted)[self.value]
@@ -106,7 +119,7 @@ class Catalog:
             return pa.DictionaryArray.from_arrays(
                 places.astype(np.int32, copy=False), self.values, safe=False
             )
-        return self.values.take(places)
+        return pc.take(self.values, places, boundscheck=False)
 
     def lists(self, sets: Sets, as_dictionary: bool = False) -> pa.Array:
         return pa.ListArray.from_arrays(

@@ -12,6 +12,7 @@ import numpy as np
 
 from fpdist.batch.catalog import Catalog
 from fpdist.batch.families import ANY_LENGTH, as_families, members
+from fpdist.batch.lookup import Lookup
 from fpdist.batch.rank import sides
 from fpdist.batch.sets import BLOCK_ITEMS, Sets
 from fpdist.kernels.sets import Array
@@ -45,7 +46,7 @@ class Rules:
         return self if wanted.all() else self.take(np.flatnonzero(wanted))
 
     def counts(self, catalog: Catalog) -> Counts:
-        baskets = catalog.baskets[catalog.segment[self.consequents.firsts]]
+        baskets = catalog.baskets_of(self.consequents)
         return Counts(self.freq, self.antecedents.counts, self.consequents.counts, baskets)
 
     def best(self, how_many: int, catalog: Catalog) -> "Rules":
@@ -72,20 +73,30 @@ class RuleBuilder:
         self._catalog, self._settings = catalog, settings
         self._left, self._right = sides(catalog, settings)
 
-    def drafts(self, itemsets: Sets) -> Iterator[Rules]:
-        """Every allowed way to split the itemsets in two."""
-        choices = as_families(itemsets, self._left[itemsets.items])
-        if not self._right.all():
-            choices = choices.only(self._right[itemsets.items])
+    def drafts(self, itemsets: Sets, lookup: Lookup | None = None) -> Iterator[Rules]:
+        """Every allowed way to split the itemsets in two. A `lookup` spares hopeless ones."""
         longest = min(self._settings.max_consequent_length, ANY_LENGTH)
-        lengths = itemsets.lengths
-        at_once = max(BLOCK_ITEMS // int(lengths.max(initial=1)), 1)
-        for consequents, rows in members(choices, 1, longest, at_once):
-            proper = consequents.lengths < lengths[rows]
-            consequents, rows = consequents.where(proper), rows[proper]
+        allowed = self._right[itemsets.items]
+        if lookup and longest > 1:
+            allowed &= self._confident_alone(itemsets, lookup)
+        left = self._left[itemsets.items]
+        if not left.all():  # what an antecedent may not hold must be in the consequent
+            hopeless = itemsets.sums(~left & ~allowed) > 0
+            allowed &= ~np.repeat(hopeless, itemsets.lengths)
+        choices = as_families(itemsets, left)
+        choices = choices if allowed.all() else choices.only(allowed)
+        for consequents, rows in _proper_subsets(itemsets, choices, 1, longest):
             antecedents = itemsets.take(rows, without=consequents)
             singly = self._catalog.freq[consequents.firsts]
             yield Rules(antecedents, consequents.with_counts(singly), antecedents.counts)
+
+    def _confident_alone(self, itemsets: Sets, lookup: Lookup) -> Array:
+        """Whether the rest of its itemset predicts each item. If not, no part of the rest does."""
+        confident = [np.zeros(0, bool)]
+        for item, rows in _proper_subsets(itemsets, as_families(itemsets, True), 1, 1):
+            rest = itemsets.take(rows, without=item)
+            confident.append(rest.counts / lookup.counts_of(rest) >= self._settings.min_confidence)
+        return np.concatenate(confident)
 
     def rounds(self) -> list[Round]:
         rounds = [Round(lambda rules: iter([rules.antecedents]), self._judge_confidence)]
@@ -116,11 +127,8 @@ class RuleBuilder:
         """Compare each rule with those that drop between `fewest` and `most` of its antecedent."""
 
         def dropped(rules: Rules) -> Iterator[tuple[Sets, Array]]:
-            lengths = rules.antecedents.lengths
-            at_once = max(BLOCK_ITEMS // int(lengths.max(initial=1)), 1)
-            for items, rows in members(as_families(rules.antecedents, True), fewest, most, at_once):
-                proper = items.lengths < lengths[rows]
-                yield items.where(proper), rows[proper]
+            sets = rules.antecedents
+            return _proper_subsets(sets, as_families(sets, True), fewest, most)
 
         def ask(rules: Rules) -> Iterator[Sets]:
             itemsets = _union(rules.antecedents, rules.consequents, len(self._catalog))
@@ -136,6 +144,20 @@ class RuleBuilder:
             return rules.where(kept)
 
         return Round(ask, judge)
+
+
+def _proper_subsets(
+    sets: Sets, choices: Sets, fewest: int, most: int
+) -> Iterator[tuple[Sets, Array]]:
+    """The members of each set's family of `choices` that are not the whole set, with its row."""
+    at_once = max(BLOCK_ITEMS // int(sets.lengths.max(initial=1)), 1)
+    never_whole = most < sets.lengths.min(initial=ANY_LENGTH)
+    for subsets, rows in members(choices, fewest, most, at_once):
+        if never_whole:
+            yield subsets, rows
+        else:
+            proper = subsets.lengths < sets.lengths[rows]
+            yield subsets.where(proper), rows[proper]
 
 
 def _union(left: Sets, right: Sets, width: int) -> Sets:

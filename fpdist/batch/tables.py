@@ -45,7 +45,7 @@ class Form:
             CONSEQUENT: self._lists(rules.consequents),
         }
         columns |= {name: MEASURES[name].of(counts) for name in self.measures}
-        return self._batch(self.catalog.segment[rules.consequents.firsts], columns)
+        return self._batch(self.catalog.segment_of(rules.consequents), columns)
 
     def no_itemsets(self) -> pa.RecordBatch:
         return self._itemset_batch(Sets.room(0, 0))
@@ -63,11 +63,9 @@ class Form:
         return pa.table(self._batch(np.arange(len(self.catalog.baskets)), columns))
 
     def _itemset_batch(self, itemsets: Sets) -> pa.RecordBatch:
-        segment = self.catalog.segment[itemsets.firsts]
-        support = itemsets.counts / self.catalog.baskets[segment]
-        return self._batch(
-            segment, {ITEMS: self._lists(itemsets), FREQ: itemsets.counts, "support": support}
-        )
+        support = itemsets.counts / self.catalog.baskets_of(itemsets)
+        columns = {ITEMS: self._lists(itemsets), FREQ: itemsets.counts, "support": support}
+        return self._batch(self.catalog.segment_of(itemsets), columns)
 
     def _lists(self, sets: Sets) -> pa.Array:
         return self.catalog.lists(sets, as_dictionary=self.for_files)
@@ -85,7 +83,7 @@ def read_itemsets(table: pa.Table, catalog: Catalog) -> Sets:
 def read_rules(table: pa.Table, catalog: Catalog) -> Rules:
     """The counts are whole numbers, so the stored ratios give them back exactly."""
     antecedents, consequents = catalog.encode(table, ANTECEDENT), catalog.encode(table, CONSEQUENT)
-    baskets = catalog.baskets[catalog.segment[consequents.firsts]]
+    baskets = catalog.baskets_of(consequents)
     confidence, lift, support = (np.asarray(table[c]) for c in ("confidence", "lift", "support"))
     freq = np.rint(support * baskets)
     return Rules(

@@ -139,7 +139,7 @@ class Findings:
 
 def _measure(form: Form, rules: Rules) -> tuple[Array, pa.Table]:
     catalog = form.catalog
-    found = np.bincount(catalog.segment[rules.consequents.firsts], minlength=len(catalog.baskets))
+    found = np.bincount(catalog.segment_of(rules.consequents), minlength=len(catalog.baskets))
     return found, pa.table(form.rule_batch(rules.best(BEST_RULES, catalog)))
 
 

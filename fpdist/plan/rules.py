@@ -96,7 +96,7 @@ def _locally(
     stripe = int(np.clip(len(itemsets.items) // (4 * tasks), 1024, STRIPE_ITEMS))
     rounds = builder.rounds()
     for some in itertools.islice(itemsets.blocks(stripe), task, None, tasks):
-        for rules in builder.drafts(some):
+        for rules in builder.drafts(some, lookup):
             for ask, judge in rounds:
                 counts = [lookup.counts_of(asked) for asked in ask(rules)]
                 rules = judge(rules, np.concatenate([np.zeros(0, np.int64), *counts]))

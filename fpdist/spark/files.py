@@ -66,7 +66,10 @@ class HadoopFiles:
             return bytes(self._jvm.org.apache.commons.io.IOUtils.toByteArray(stream))
 
     def write_bytes(self, path: str, content: bytes) -> None:
-        self.concatenate(path, content, [])
+        if local := self.local_path(path):  # Hadoop starts a process to set each file's mode
+            _LOCAL.write_bytes(local, content)
+        else:
+            self.concatenate(path, content, [])
 
     def rename(self, source: str, target: str) -> bool:
         """Move a file or folder. If the target exists, change nothing and return False."""

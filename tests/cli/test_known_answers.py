@@ -6,8 +6,10 @@ import os
 import shlex
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
+from fpdist import mine
 from tests.running import counts, manifest, rows
 
 pytestmark = pytest.mark.slow
@@ -43,3 +45,28 @@ def test_every_itemset_of_t10(fpdist, datasets, tmp_path, target):
     expected = [(sorted(items), int(count.strip("()"))) for *items, count in lines]
     found = [(sorted(map(str, row["items"])), row["freq"]) for row in rows(out / "itemsets")]
     assert sorted(found) == sorted(expected)
+
+
+def test_segments_equal_a_run_for_each(fpdist, datasets, tmp_path):
+    source, out = datasets / "online_retail.csv.gz", tmp_path / "out"
+    fpdist(
+        *("mine", source, "-o", out, "--basket-col=InvoiceNo", "--item-col=StockCode"),
+        *("--segment-col=Country", "--min-support=0.03", "--min-count=10", "--max-length=3"),
+    )
+    lines = pd.read_csv(source, dtype=str, keep_default_na=False)
+    options = {"min_support": 0.03, "min_count": 10, "max_length": 3}
+    alone = {
+        country: mine(some, basket_col="InvoiceNo", item_col="StockCode", **options)
+        for country, some in lines.groupby("Country")
+    }
+    assert {row["Country"]: row["baskets"] for row in rows(out / "segments")} == {
+        country: result.baskets for country, result in alone.items()
+    }
+    for table in ("itemsets", "rules"):
+        expected = [
+            {"Country": country} | row
+            for country, result in alone.items()
+            for row in getattr(result, table).to_pylist()
+        ]
+        assert len(expected) > 1000
+        assert sorted(rows(out / table), key=repr) == sorted(expected, key=repr)

@@ -17,6 +17,7 @@ from fpdist.settings import Settings
 from fpdist.sources.reader import read_baskets
 from fpdist.spark.cells import column
 from fpdist.spark.mining import mine
+from fpdist.spark.platform import is_local
 from fpdist.store.manifest import ITEMS, ITEMSETS, MANIFEST, RULES, Manifest
 
 # For each table: its lists of items, and the measures that sort it best first.
@@ -34,7 +35,7 @@ def run(
 ) -> None:
     kernels = session.background.submit(warm, settings, rules)
     job = Job(request, session, log)
-    local = str(job.spark.sparkContext.master).startswith("local")
+    local = is_local(job.spark)
 
     def on_stage(name: str) -> None:
         # Workers on this machine share the compiled kernels, and would each compile them again.

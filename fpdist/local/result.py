@@ -17,7 +17,7 @@ from fpdist.plan.itemsets import GroupReport
 from fpdist.store import manifest
 from fpdist.store.files import LocalFiles
 from fpdist.store.folder import publishing
-from fpdist.store.parts import write_files, write_table
+from fpdist.store.parts import write_table
 
 SHOWN_RULES = 10
 MOST_TO_DISPLAY = 2_000_000  # itemsets: no more are built only to show the first few
@@ -86,8 +86,7 @@ class Result:
         files, findings = LocalFiles(), self._findings
         rules = rules and findings.has_rules
         with publishing(files, os.fspath(path), overwrite=overwrite) as staged:
-            for name, contents in stored.large_tables(findings, rules).items():
-                write_files(files, f"{staged}/{name}", contents.gather())
+            stored.write_on_this_machine(stored.large_tables(findings, rules), staged)
             names = {} if self.names is None else {manifest.NAMES: self.names}
             for name, table in (stored.small_tables(findings, rules) | names).items():
                 write_table(files, f"{staged}/{name}", table)

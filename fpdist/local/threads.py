@@ -55,8 +55,8 @@ class ThreadBlocks(Blocks):
     def keep(self) -> "ThreadBlocks":
         return self.of(self._run())
 
-    def collect(self) -> list[Any]:
-        return [x.content for x in self._all() if isinstance(x, Letter) and x.to == DRIVER]
+    def collect(self, *others: Blocks) -> list[Any]:
+        return [x.content for x in self._all(*others) if isinstance(x, Letter) and x.to == DRIVER]
 
     def _all(self, *others: Any) -> Iterator[Any]:
         return chain.from_iterable(part for blocks in (self, *others) for part in blocks._run())

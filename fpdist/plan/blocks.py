@@ -60,8 +60,8 @@ class Blocks(ABC):
         """Let go of what `keep` holds. The blocks can still be read."""
 
     @abstractmethod
-    def collect(self) -> list[Any]:
-        """The letters to the driver."""
+    def collect(self, *others: "Blocks") -> list[Any]:
+        """The letters to the driver, from these and the `others`."""
 
     def each(self, function: Callable[[Any], Iterable[Any]]) -> "Blocks":
         """Replace each block with those that the function makes of it."""

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -33,8 +33,9 @@ from fpdist.plan.findings import Findings, StoredRules
 from fpdist.plan.itemsets import Itemsets
 from fpdist.settings import Settings
 from fpdist.store import manifest as stored
+from fpdist.store.files import LocalFiles
 from fpdist.store.manifest import Manifest, damaged, not_a_result
-from fpdist.store.parts import parquet_files
+from fpdist.store.parts import parquet_files, write_files
 
 METADATA = "metadata"  # Spark ML's own file, which a saved Pipeline looks for
 MLLIB_MODEL, MLLIB_ITEMSETS = "org.apache.spark.ml.fpm.FPGrowthModel", "data"
@@ -74,6 +75,18 @@ def large_tables(findings: Findings, rules: bool) -> dict[str, Blocks]:
     return {
         name: blocks.map(lambda _, some: parquet_files(some)) for name, blocks in batches.items()
     }
+
+
+def write_on_this_machine(tables: dict[str, Blocks], folder: str) -> None:
+    """Have each task put its files of the large tables on the disk. A retry writes over them."""
+
+    def write(path: str, partition: int, contents: Iterator[bytes]) -> list[None]:
+        write_files(LocalFiles(), path, contents, partition)
+        return []
+
+    writers = [blocks.map(partial(write, f"{folder}/{name}")) for name, blocks in tables.items()]
+    if writers:
+        writers[0].collect(*writers[1:])
 
 
 def small_tables(findings: Findings, rules: bool) -> dict[str, pa.Table]:

@@ -89,8 +89,8 @@ class SparkBlocks(Blocks):
     def release(self) -> None:
         self.caches[-1].release()
 
-    def collect(self) -> list[Any]:
-        letters = self._rows().where(f"`to` = {DRIVER}").select("block").collect()
+    def collect(self, *others: Blocks) -> list[Any]:
+        letters = self._with(others)[0].where(f"`to` = {DRIVER}").select("block").collect()
         return [pickle.loads(letter[0]) for letter in letters]
 
     def to_frame(self, schema: T.StructType) -> DataFrame:

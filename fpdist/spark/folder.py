@@ -11,6 +11,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StringType, StructType
 
 from fpdist.plan.blocks import Blocks
+from fpdist.plan.stored import write_on_this_machine
 from fpdist.spark import platform
 from fpdist.spark.blocks import SparkBlocks
 from fpdist.spark.cells import column
@@ -68,15 +69,18 @@ class SparkFolder:
         frame.write.parquet(f"{self.path}/{name}")
 
     def write_files(self, tables: dict[str, Blocks]) -> None:
-        """Write Parquet files that the workers have made, and give them their places.
-
-        Arrow encodes them several times faster than Spark would, but only Spark reaches the file
-        system. Its text writer puts out any bytes and then a line end, so each file goes as one
-        line, and the four letters that end every Parquet file serve as the line end.
-        """
-        if not tables:
-            return
+        """Write the Parquet files that the workers make, several times faster than Spark would."""
         assert self._files
+        for name in tables:  # this makes the folders; the result is published only when whole
+            self._files.write_bytes(f"{self.path}/{name}/_SUCCESS", b"")
+        if platform.is_local(self.spark) and (folder := self._files.local_path(self.path)):
+            write_on_this_machine(tables, folder)
+        elif tables:
+            self._write_through_spark(self._files, tables)
+
+    def _write_through_spark(self, files: HadoopFiles, tables: dict[str, Blocks]) -> None:
+        """Spark's text writer puts out any bytes and then a line end. So each file goes as one
+        line, and the four letters that end every Parquet file serve as the line end."""
         lines = [
             cast(SparkBlocks, contents.each(partial(_as_line, name))).to_frame(LINES)
             for name, contents in tables.items()
@@ -85,10 +89,9 @@ class SparkFolder:
         writer = reduce(lambda left, right: left.union(right), lines).write.partitionBy("table")
         writer.option("maxRecordsPerFile", 1).text(written, compression="none", lineSep=PARQUET_END)
         for name in tables:
-            self._files.write_bytes(f"{self.path}/{name}/_SUCCESS", b"")
-            for number, file in enumerate(data_files(self._files, f"{written}/table={name}")):
-                self._files.rename(file, f"{self.path}/{name}/{part_name(number)}")
-        self._files.delete(written)
+            for number, file in enumerate(data_files(files, f"{written}/table={name}")):
+                files.rename(file, f"{self.path}/{name}/{part_name(number, 0)}")
+        files.delete(written)
 
     def write_table(self, name: str, table: pa.Table) -> None:
         if self._files:

@@ -1,6 +1,7 @@
 """The one place that knows how classic Spark, Spark Connect and their versions differ."""
 
 import inspect
+import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -15,6 +16,7 @@ from pyspark.sql.pandas.types import to_arrow_schema
 from pyspark.sql.types import StructType
 
 COALESCE_CACHED = "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning"
+_SETTING = threading.Lock()  # or one fit could take another's passing value for the user's own
 
 # PySpark checks for pandas before any Arrow function, though ours never use it.
 warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas", FutureWarning)
@@ -23,6 +25,11 @@ warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas", F
 def is_classic(spark: SparkSession) -> bool:
     """Whether there are RDDs, and a JVM in reach."""
     return isinstance(spark, SparkSession)
+
+
+def is_local(spark: SparkSession) -> bool:
+    """Whether the workers run on the driver's machine."""
+    return is_classic(spark) and str(spark.sparkContext.master).startswith("local")
 
 
 def cores(spark: SparkSession) -> int:
@@ -50,7 +57,7 @@ def persisted(frame: DataFrame) -> DataFrame:
 @contextmanager
 def _setting(spark: SparkSession, key: str, value: str) -> Iterator[None]:
     """For a moment, if the platform lets it be set."""
-    with ExitStack() as undo:
+    with _SETTING, ExitStack() as undo:
         with suppress(PySparkException):
             before = str(spark.conf.get(key))
             spark.conf.set(key, value)

@@ -40,13 +40,13 @@ def write_table(files: Files, path: str, table: pa.Table) -> None:
     write_files(files, path, parquet_files(batches))
 
 
-def write_files(files: Files, path: str, contents: Iterable[bytes]) -> None:
+def write_files(files: Files, path: str, contents: Iterable[bytes], partition: int = 0) -> None:
     for number, content in enumerate(contents):
-        files.write_bytes(f"{path}/{part_name(number)}", content)
+        files.write_bytes(f"{path}/{part_name(partition, number)}", content)
 
 
-def part_name(number: int) -> str:
-    return f"part-{number:05}.parquet"
+def part_name(partition: int, number: int) -> str:
+    return f"part-{partition:05}-{number:03}.parquet"
 
 
 def _row_groups(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:

@@ -13,6 +13,9 @@ from fpdist.kernels.supersets import PLANES, WORDS, count_supersets
 class Lookup(Protocol):
     def counts_of(self, itemsets: Sets) -> Array: ...
 
+    def counts_without(self, itemsets: Sets, places: Array) -> Array:
+        """For each of these places in `itemsets.items`, the count of the rest of its itemset."""
+
 
 class Table:
     """Every itemset that can be asked for, with its count."""
@@ -21,7 +24,12 @@ class Table:
         self.itemsets, self._index = itemsets, SetIndex(itemsets)
 
     def counts_of(self, itemsets: Sets) -> Array:
-        rows = self._index.rows_of(itemsets)
+        return self._counts_at(self._index.rows_of(itemsets))
+
+    def counts_without(self, itemsets: Sets, places: Array) -> Array:
+        return self._counts_at(self._index.rows_less_each(itemsets)[places])
+
+    def _counts_at(self, rows: Array) -> Array:
         if rows.min(initial=0) < 0:
             raise DataError("The result lacks some of its itemsets. Mine again.")
         return self.itemsets.counts[rows]
@@ -51,3 +59,9 @@ class Supersets:
         counts = np.empty(len(itemsets), np.int64)
         counts[distinct[order]] = sought.counts
         return counts[first_equal]
+
+    def counts_without(self, itemsets: Sets, places: Array) -> Array:
+        counts = np.empty(len(places), np.int64)
+        for rest, _, stretch in itemsets.split_at(places):
+            counts[stretch] = self.counts_of(rest)
+        return counts

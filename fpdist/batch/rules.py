@@ -14,10 +14,12 @@ from fpdist.batch.catalog import Catalog
 from fpdist.batch.families import ANY_LENGTH, as_families, members
 from fpdist.batch.lookup import Lookup
 from fpdist.batch.rank import sides
-from fpdist.batch.sets import BLOCK_ITEMS, Sets
+from fpdist.batch.sets import Sets
 from fpdist.kernels.sets import Array
 from fpdist.measures import MEASURES, Counts
 from fpdist.settings import Settings
+
+UNKNOWN = 0  # no itemset of a rule has this count
 
 
 @dataclass(frozen=True)
@@ -74,32 +76,42 @@ class RuleBuilder:
         self._left, self._right = sides(catalog, settings)
 
     def drafts(self, itemsets: Sets, lookup: Lookup | None = None) -> Iterator[Rules]:
-        """Every allowed way to split the itemsets in two. A `lookup` spares hopeless ones."""
-        longest = min(self._settings.max_consequent_length, ANY_LENGTH)
-        allowed = self._right[itemsets.items]
-        if lookup and longest > 1:
-            allowed &= self._confident_alone(itemsets, lookup)
-        left = self._left[itemsets.items]
-        if not left.all():  # what an antecedent may not hold must be in the consequent
-            hopeless = itemsets.sums(~left & ~allowed) > 0
-            allowed &= ~np.repeat(hopeless, itemsets.lengths)
-        choices = as_families(itemsets, left)
-        choices = choices if allowed.all() else choices.only(allowed)
-        for consequents, rows in _proper_subsets(itemsets, choices, 1, longest):
-            antecedents = itemsets.take(rows, without=consequents)
-            singly = self._catalog.freq[consequents.firsts]
-            yield Rules(antecedents, consequents.with_counts(singly), antecedents.counts)
+        """Every allowed way to split the itemsets in two. A `lookup` spares the hopeless ones."""
+        single = self._settings.max_consequent_length == 1
+        allowed, forced = self._right[itemsets.items], ~self._left[itemsets.items]
+        if single and forced.any():
+            allowed &= np.repeat(itemsets.sums(forced), itemsets.lengths) == forced
+        places = np.flatnonzero(allowed)
+        counts = np.full(len(places), UNKNOWN)
+        if lookup:
+            # If the rest of its itemset does not predict an item, no part of the rest does.
+            counts = lookup.counts_without(itemsets, places)
+            freq = np.repeat(itemsets.counts, itemsets.lengths)[places]
+            confident = np.flatnonzero(freq / counts >= self._settings.min_confidence)
+            places, counts = places[confident], counts[confident]
+        if single:
+            for rest, alone, stretch in itemsets.split_at(places):
+                yield self._draft(rest, alone, counts[stretch])
+        else:
+            yield from self._longer_drafts(itemsets, places, forced)
 
-    def _confident_alone(self, itemsets: Sets, lookup: Lookup) -> Array:
-        """Whether the rest of its itemset predicts each item. If not, no part of the rest does."""
-        confident = [np.zeros(0, bool)]
-        for item, rows in _proper_subsets(itemsets, as_families(itemsets, True), 1, 1):
-            rest = itemsets.take(rows, without=item)
-            confident.append(rest.counts / lookup.counts_of(rest) >= self._settings.min_confidence)
-        return np.concatenate(confident)
+    def _longer_drafts(self, itemsets: Sets, places: Array, forced: Array) -> Iterator[Rules]:
+        """Consequents of the items at `places`, with all those that an antecedent may not hold."""
+        allowed = np.zeros(len(forced), bool)
+        allowed[places] = True
+        allowed &= np.repeat(itemsets.sums(forced & ~allowed) == 0, itemsets.lengths)
+        choices = as_families(itemsets, ~forced).only(allowed)
+        longest = min(self._settings.max_consequent_length, ANY_LENGTH)
+        for consequents, rows in _proper_subsets(itemsets, choices, 1, longest):
+            rest = itemsets.take(rows, without=consequents)
+            yield self._draft(rest, consequents, np.full(len(rest), UNKNOWN))
+
+    def _draft(self, rest: Sets, consequents: Sets, counts: Array) -> Rules:
+        singly = self._catalog.freq[consequents.firsts]
+        return Rules(rest.with_counts(counts), consequents.with_counts(singly), rest.counts)
 
     def rounds(self) -> list[Round]:
-        rounds = [Round(lambda rules: iter([rules.antecedents]), self._judge_confidence)]
+        rounds = [Round(self._unknown_antecedents, self._judge_confidence)]
         if self._settings.max_consequent_length > 1:
             rounds.append(Round(lambda rules: iter([rules.consequents]), self._judge_consequents))
         if self._settings.prune_redundant:
@@ -108,9 +120,14 @@ class RuleBuilder:
             rounds += [self._redundancy(1, 1), self._redundancy(2, ANY_LENGTH)]
         return rounds
 
+    def _unknown_antecedents(self, rules: Rules) -> Iterator[Sets]:
+        if UNKNOWN in rules.antecedents.counts[:1]:  # a block of drafts has them all or none
+            yield rules.antecedents
+
     def _judge_confidence(self, rules: Rules, counts: Array) -> Rules:
-        rules = replace(rules, antecedents=rules.antecedents.with_counts(counts))
-        rules = rules.where(rules.freq / counts >= self._settings.min_confidence)
+        if len(counts):
+            rules = replace(rules, antecedents=rules.antecedents.with_counts(counts))
+            rules = rules.where(rules.freq / counts >= self._settings.min_confidence)
         return self._interesting(rules) if self._settings.max_consequent_length == 1 else rules
 
     def _judge_consequents(self, rules: Rules, counts: Array) -> Rules:
@@ -150,14 +167,9 @@ def _proper_subsets(
     sets: Sets, choices: Sets, fewest: int, most: int
 ) -> Iterator[tuple[Sets, Array]]:
     """The members of each set's family of `choices` that are not the whole set, with its row."""
-    at_once = max(BLOCK_ITEMS // int(sets.lengths.max(initial=1)), 1)
-    never_whole = most < sets.lengths.min(initial=ANY_LENGTH)
-    for subsets, rows in members(choices, fewest, most, at_once):
-        if never_whole:
-            yield subsets, rows
-        else:
-            proper = subsets.lengths < sets.lengths[rows]
-            yield subsets.where(proper), rows[proper]
+    for subsets, rows in members(choices, fewest, most, sets.rows_at_once):
+        proper = subsets.lengths < sets.lengths[rows]
+        yield subsets.where(proper), rows[proper]
 
 
 def _union(left: Sets, right: Sets, width: int) -> Sets:

@@ -115,6 +115,19 @@ class Sets:
         kernels.subtract(self.packed, rows, without.packed, out.packed)
         return out
 
+    @property
+    def rows_at_once(self) -> int:
+        """How many of these sets are sure to fit in a block."""
+        return max(BLOCK_ITEMS // int(self.lengths.max(initial=1)), 1)
+
+    def split_at(self, places: Array) -> Iterator[tuple["Sets", "Sets", slice]]:
+        """For stretches of these places in `items`: the rest of each one's set, and it alone."""
+        rows, at_once = np.repeat(np.arange(len(self)), self.lengths), self.rows_at_once
+        for first in range(0, len(places), at_once):
+            some = places[stretch := slice(first, first + at_once)]
+            alone = Sets(np.arange(len(some) + 1), self.items[some], np.ones_like(some))
+            yield self.take(rows[some], without=alone), alone, stretch
+
     def where(self, wanted: Array) -> "Sets":
         return self if wanted.all() else self.take(np.flatnonzero(wanted))
 
@@ -148,9 +161,9 @@ class Sets:
         holders = sets.transposed(len(labels))
         return holders.transposed(len(self), labels).with_counts(self.counts)
 
-    def hashes(self) -> Array:
-        hashes = np.empty(len(self), np.uint64)
-        kernels.digest(self.packed, hashes)
+    def hashes(self, less_each: bool = False) -> Array:
+        hashes = np.empty(len(self.items if less_each else self), np.uint64)
+        kernels.digest(self.packed, less_each, hashes)
         return hashes
 
     def merged(self, combine: np.ufunc = np.add) -> "Sets":
@@ -167,13 +180,17 @@ class SetIndex:
     def __init__(self, sets: Sets) -> None:
         self.sets = sets
         self._slots = np.zeros(1 << (len(sets) * 3 // 2).bit_length(), np.int64)
-        self.first_equal = self._locate(sets, insert=True)
+        self.first_equal = self._locate(sets, kernels.INSERT)
 
     def rows_of(self, sought: Sets) -> Array:
         """The row of each sought set, or -1."""
-        return self._locate(sought, insert=False)
+        return self._locate(sought, kernels.WHOLE)
 
-    def _locate(self, sought: Sets, insert: bool) -> Array:
-        rows = np.empty(len(sought), np.int64)
-        kernels.locate(self.sets.packed, self._slots, sought.packed, sought.hashes(), insert, rows)
-        return rows
+    def rows_less_each(self, sought: Sets) -> Array:
+        """For each place in `sought.items`, the row of its set without that item, or -1."""
+        return self._locate(sought, kernels.LESS_EACH)
+
+    def _locate(self, sought: Sets, task: int) -> Array:
+        found = sought.hashes(task == kernels.LESS_EACH).view(np.int64)
+        kernels.locate(self.sets.packed, self._slots, sought.packed, task, found)
+        return found

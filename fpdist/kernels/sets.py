@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from fpdist.kernels.jit import kernel, prefetch, subroutine
 
 Array = NDArray[Any]
+INSERT, WHOLE, LESS_EACH = range(3)
 
 
 class Packed(NamedTuple):
@@ -68,51 +69,65 @@ def subtract(sets: Packed, rows: Array, removed: Packed, out: Packed) -> None:
 
 
 @kernel
-def digest(sets: Packed, hashes: Array) -> None:
-    """Hash each sequence of items."""
-    for row in range(len(hashes)):
-        mixed = np.uint64(1)
-        for item in sets.items[sets.offsets[row] : sets.offsets[row + 1]]:
-            mixed = (mixed + np.uint64(item)) * np.uint64(0x9E3779B97F4A7C15)
-            mixed ^= mixed >> np.uint64(29)
-        hashes[row] = mixed
-
-
-@kernel
-def locate(
-    table: Packed, slots: Array, sought: Packed, hashes: Array, insert: bool, found: Array
-) -> None:
-    """Find each sought set's row in a hash table, or -1. To fill `slots`, insert the table itself.
-
-    A slot holds a row plus one, under the top bits of its hash; the items always decide.
-    """
-    wrap = len(slots) - 1
-    for index in range(len(found)):
-        prefetch(slots, np.int64(hashes[min(index + 16, len(found) - 1)]) & wrap)
-        wanted = sought.items[sought.offsets[index] : sought.offsets[index + 1]]
-        slot = np.int64(hashes[index]) & wrap
-        tag = np.int64(hashes[index]) >> 40
-        row = -1
-        while slots[slot] != 0:
-            if slots[slot] >> 40 == tag:
-                other = (slots[slot] & ((1 << 40) - 1)) - 1
-                if _equal(wanted, table.items[table.offsets[other] : table.offsets[other + 1]]):
-                    row = other
-                    break
-            slot = (slot + 1) & wrap
-        if row < 0 and insert:
-            row = index
-            slots[slot] = tag << 40 | (row + 1)
-        found[index] = row
+def digest(sets: Packed, less_each: bool, hashes: Array) -> None:
+    """Hash each sequence of items or, with `less_each`, each without each of its items in turn."""
+    for row in range(len(sets.counts)):
+        before = np.uint64(1)
+        end = sets.offsets[row + 1]
+        for place in range(sets.offsets[row], end):
+            if less_each:
+                mixed = before
+                for item in sets.items[place + 1 : end]:
+                    mixed = _mix(mixed, item)
+                hashes[place] = mixed
+            before = _mix(before, sets.items[np.uint64(place)])
+        if not less_each:
+            hashes[row] = before
 
 
 @subroutine
-def _equal(left: Array, right: Array) -> bool:
-    if len(left) != len(right):
+def _mix(before: np.uint64, item: int) -> np.uint64:
+    mixed = (before + np.uint64(item)) * np.uint64(0x9E3779B97F4A7C15)
+    return mixed ^ mixed >> np.uint64(29)
+
+
+@kernel
+def locate(table: Packed, slots: Array, sought: Packed, task: int, found: Array) -> None:
+    """Replace the hashes in `found` with the rows of their sets in a hash table, or -1.
+
+    To fill `slots`, INSERT the table itself. A slot holds a row plus one, under the top bits of
+    its hash; the items always decide.
+    """
+    wrap, index = len(slots) - 1, 0
+    for asked in range(len(sought.counts)):
+        wanted = sought.items[sought.offsets[asked] : sought.offsets[asked + 1]]
+        first, end = (0, len(wanted)) if task == LESS_EACH else (len(wanted), len(wanted) + 1)
+        for skip in range(first, end):
+            prefetch(slots, found[min(index + 16, len(found) - 1)] & wrap)
+            slot, tag, row = found[index] & wrap, found[index] >> 40, -1
+            while slots[slot] != 0:
+                if slots[slot] >> 40 == tag:
+                    other = (slots[slot] & ((1 << 40) - 1)) - 1
+                    held = table.items[table.offsets[other] : table.offsets[other + 1]]
+                    if _equal(wanted, skip, held):
+                        row = other
+                        break
+                slot = (slot + 1) & wrap
+            if row < 0 and task == INSERT:
+                row = index
+                slots[slot] = tag << 40 | (row + 1)
+            found[index] = row
+            index += 1
+
+
+@subroutine
+def _equal(left: Array, skip: int, right: Array) -> bool:
+    """Whether they are equal but for left[skip], if there is one."""
+    if len(left) - (skip < len(left)) != len(right):
         return False
     differences = 0
-    for place in range(len(left)):
-        differences |= left[place] ^ right[place]
+    for place in range(len(right)):
+        differences |= left[np.uint64(place + (place >= skip))] ^ right[place]
     return differences == 0
 
 

@@ -4,13 +4,16 @@ from typing import Protocol
 
 import numpy as np
 
-from fpdist.batch.sets import SetIndex, Sets
+from fpdist.batch.sets import BLOCK_ITEMS, SetIndex, Sets
 from fpdist.errors import DataError
 from fpdist.kernels.sets import Array
 from fpdist.kernels.supersets import PLANES, WORDS, count_supersets
 
 
 class Lookup(Protocol):
+    appetite: int
+    """How many items, in all its itemsets, a question should have."""
+
     def counts_of(self, itemsets: Sets) -> Array: ...
 
     def counts_without(self, itemsets: Sets, places: Array) -> Array:
@@ -19,6 +22,8 @@ class Lookup(Protocol):
 
 class Table:
     """Every itemset that can be asked for, with its count."""
+
+    appetite = 1 << 17  # so that the work stays in the processor's cache
 
     def __init__(self, itemsets: Sets) -> None:
         self.itemsets, self._index = itemsets, SetIndex(itemsets)
@@ -44,6 +49,8 @@ class Supersets:
     def __init__(self, sets: Sets, rank: Array, largest: bool) -> None:
         self._sets, self._rank, self._largest = sets, rank, largest
         self._holders = sets.transposed(len(rank))
+        # Any question may read most of the sets, so questions must grow as the sets do.
+        self.appetite = max(len(sets.items) // 4, BLOCK_ITEMS)
 
     def counts_of(self, itemsets: Sets) -> Array:
         first_equal = SetIndex(itemsets).first_equal
@@ -62,6 +69,6 @@ class Supersets:
 
     def counts_without(self, itemsets: Sets, places: Array) -> Array:
         counts = np.empty(len(places), np.int64)
-        for rest, _, stretch in itemsets.split_at(places):
+        for rest, _, stretch in itemsets.split_at(places, self.appetite):
             counts[stretch] = self.counts_of(rest)
         return counts

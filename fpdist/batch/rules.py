@@ -14,7 +14,7 @@ from fpdist.batch.catalog import Catalog
 from fpdist.batch.families import ANY_LENGTH, as_families, members
 from fpdist.batch.lookup import Lookup
 from fpdist.batch.rank import sides
-from fpdist.batch.sets import Sets
+from fpdist.batch.sets import BLOCK_ITEMS, Sets
 from fpdist.kernels.sets import Array
 from fpdist.measures import MEASURES, Counts
 from fpdist.settings import Settings
@@ -167,7 +167,8 @@ def _proper_subsets(
     sets: Sets, choices: Sets, fewest: int, most: int
 ) -> Iterator[tuple[Sets, Array]]:
     """The members of each set's family of `choices` that are not the whole set, with its row."""
-    for subsets, rows in members(choices, fewest, most, sets.rows_at_once):
+    at_once = max(BLOCK_ITEMS // int(sets.lengths.max(initial=1)), 1)
+    for subsets, rows in members(choices, fewest, most, at_once):
         proper = subsets.lengths < sets.lengths[rows]
         yield subsets.where(proper), rows[proper]
 

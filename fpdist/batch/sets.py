@@ -27,6 +27,11 @@ def rows_by(labels: Array) -> Iterator[tuple[int, Array]]:
     return zip(present.tolist(), np.split(order, starts[1:]), strict=False)
 
 
+def _stretches(offsets: Array, items: int) -> Iterator[slice]:
+    cuts = np.searchsorted(offsets[:-1], np.arange(0, offsets[-1], items))
+    return (slice(*ends) for ends in pairwise(np.unique([0, *cuts, len(offsets) - 1])))
+
+
 def narrow(values: Array) -> Array:
     """Non-negative numbers in the smallest type that holds them, for the wire."""
     return values.astype(np.min_scalar_type(values.max(initial=0)))
@@ -115,27 +120,22 @@ class Sets:
         kernels.subtract(self.packed, rows, without.packed, out.packed)
         return out
 
-    @property
-    def rows_at_once(self) -> int:
-        """How many of these sets are sure to fit in a block."""
-        return max(BLOCK_ITEMS // int(self.lengths.max(initial=1)), 1)
-
-    def split_at(self, places: Array) -> Iterator[tuple["Sets", "Sets", slice]]:
+    def split_at(
+        self, places: Array, items: int = BLOCK_ITEMS
+    ) -> Iterator[tuple["Sets", "Sets", slice]]:
         """For stretches of these places in `items`: the rest of each one's set, and it alone."""
-        rows, at_once = np.repeat(np.arange(len(self)), self.lengths), self.rows_at_once
-        for first in range(0, len(places), at_once):
-            some = places[stretch := slice(first, first + at_once)]
+        rows = np.repeat(np.arange(len(self)), self.lengths)[places]
+        for stretch in _stretches(offsets_of(self.lengths[rows]), items):
+            some = places[stretch]
             alone = Sets(np.arange(len(some) + 1), self.items[some], np.ones_like(some))
-            yield self.take(rows[some], without=alone), alone, stretch
+            yield self.take(rows[stretch], without=alone), alone, stretch
 
     def where(self, wanted: Array) -> "Sets":
         return self if wanted.all() else self.take(np.flatnonzero(wanted))
 
     def blocks(self, items: int = BLOCK_ITEMS) -> Iterator["Sets"]:
         """Consecutive runs of sets, each with about that many items."""
-        cuts = np.searchsorted(self.offsets[:-1], np.arange(0, len(self.items), items))
-        for first, end in pairwise(np.unique([0, *cuts, len(self)])):
-            yield self[first:end]
+        return (self[stretch] for stretch in _stretches(self.offsets, items))
 
     def transposed(self, width: int, labels: Array | None = None) -> "Sets":
         """For each of `width` items, the sets that hold it, ascending, and their total count.

@@ -1,6 +1,8 @@
 """Counting itemsets that were never mined, from the sets that hold them."""
 
-from fpdist.kernels.jit import count_bits, kernel
+import numpy as np
+
+from fpdist.kernels.jit import count_bits, kernel, prefetch
 from fpdist.kernels.sets import Array, Packed
 
 WORDS = 64  # sets are taken 64 * WORDS at a time, so that their bit rows stay in the cache
@@ -36,9 +38,15 @@ def count_supersets(
                 for word in range(words):
                     bits[row, word] = 0
             for index in range(len(some)):
+                prefetch(sets.offsets, some[min(index + 16, len(some) - 1)])
+                soon = some[min(index + 8, len(some) - 1)]
+                prefetch(sets.items, sets.offsets[soon])
+                prefetch(sets.counts, soon)
                 holder, word, bit = some[index], index // 64, 1 << index % 64
                 for item in sets.items[sets.offsets[holder] : sets.offsets[holder + 1]]:
-                    bits[row_of[item], word] |= bit
+                    bits[np.uint32(row_of[np.uint32(item)]), np.uint64(word)] |= bit
+                    if item == last:
+                        break
                 while sets.counts[holder] >> planes:
                     planes += 1
                 for plane in range(planes):

@@ -27,7 +27,6 @@ from fpdist.settings import Settings
 
 ITEMS_PER_TASK = 100_000  # fewer are not worth a task of their own
 SHARED_PART = 0.5  # of a task's room, for counts that every task gets
-STRIPE_ITEMS = 1 << 17
 
 
 def build_rules(
@@ -93,7 +92,8 @@ def _locally(
     builder: RuleBuilder, tasks: int, task: int, shared: Iterator[tuple[Sets, Lookup]]
 ) -> Iterator[Rules | None]:
     itemsets, lookup = next(shared)
-    stripe = int(np.clip(len(itemsets.items) // (4 * tasks), 1024, STRIPE_ITEMS))
+    laps = len(itemsets.items) // (tasks * lookup.appetite) + 1
+    stripe = len(itemsets.items) // (tasks * laps) + 1
     rounds = builder.rounds()
     for some in itertools.islice(itemsets.blocks(stripe), task, None, tasks):
         for rules in builder.drafts(some, lookup):
@@ -138,12 +138,24 @@ def _answer(source: Source, owner: int, letters: Iterator[Any]) -> Iterator[Lett
             lookup = source.lookup(owner, run)
             continue
         lookup = lookup or source.lookup(owner, iter([]))
+        waiting: list[_Question] = []
+        items = 0
         for request in run:
             if isinstance(request, _Forward):
                 yield request.letter
-            else:
-                counts = narrow(lookup.counts_of(request.itemsets))
-                yield Letter(request.home, (request.places, counts), request.order)
+                continue
+            waiting.append(request)
+            if (items := items + len(request.itemsets.items)) >= lookup.appetite:
+                yield from _answers(lookup, waiting)
+                waiting, items = [], 0
+        yield from _answers(lookup, waiting)
+
+
+def _answers(lookup: Lookup, questions: list[_Question]) -> Iterator[Letter]:
+    counts = lookup.counts_of(Sets.concat([question.itemsets for question in questions]))
+    for question in questions:
+        own, counts = np.split(counts, [len(question.itemsets)])
+        yield Letter(question.home, (question.places, narrow(own)), question.order)
 
 
 def _judge(one_round: Round, _: int, letters: Iterator[Any]) -> Iterator[Rules | None]:

@@ -14,6 +14,7 @@ Step = Callable[[int, Iterator[Any]], Iterable[Any]]
 """Gets a partition's number and blocks, and yields blocks and letters.
 
 It must yield the same again if it is run again. A None is dropped: it lets the engine stop it.
+The number is the one that letters were sent to. Where there are none, it only tells tasks apart.
 """
 
 

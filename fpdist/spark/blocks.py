@@ -76,9 +76,8 @@ class SparkBlocks(Blocks):
         self, partitions: int, build: Callable[[Iterator[Any]], Any], *others: Blocks
     ) -> "SparkBlocks":
         rows, caches = self._with(others)
-        copies = rows.where("`to` is null").withColumn(
-            "key", F.explode(platform.partition_keys(partitions))
-        )
+        places = F.posexplode(platform.partition_keys(partitions)).alias("to", "key")
+        copies = rows.where("`to` is null").select(places, "order", "block")
         shared = copies.repartition(partitions, "key").sortWithinPartitions("order")
         return SparkBlocks(shared, "delivered", (lambda _, blocks: [build(blocks)],), caches)
 
@@ -109,13 +108,13 @@ class SparkBlocks(Blocks):
             return self.source
         if self.form == "groups" and platform.is_classic(self.source.sparkSession):
             task = shipped(partial(worker.run, self.steps, worker.from_rows, worker.to_rows))
-            return platform.map_partitions(self.source.select("block"), task, ROWS)
+            return platform.map_partitions(self.source.select("to", "block"), task, ROWS)
         return self._run(worker.to_batches, ROWS)
 
     def _run(self, write: Callable[..., Any], schema: T.StructType) -> DataFrame:
-        source, read = self.source, cast(Callable[..., Any], iter)
+        source, read = self.source, worker.unaddressed
         if self.form != "batches":
             source = source.where("`to` is null") if self.form == "rows" else source
-            source, read = source.select("block"), worker.from_batches
+            source, read = source.select("to", "block"), worker.from_batches
         task: Any = shipped(partial(worker.run, self.steps, read, write))
         return source.mapInArrow(task, schema)

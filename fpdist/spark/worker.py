@@ -5,6 +5,8 @@ import pickle
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 from zipimport import zipimporter
 
@@ -14,18 +16,22 @@ from fpdist.errors import FpdistError
 from fpdist.plan.blocks import Letter, Step
 
 Row = tuple[int | None, int, bytes]
+Addressed = tuple[int | None, Any]
 SCHEMA = pa.schema([("to", pa.int32()), ("order", pa.int64()), ("block", pa.binary())])
 BATCH_BYTES = 1 << 22
 
 
 def run(
     steps: Sequence[Step],
-    read: Callable[[Iterator[Any]], Iterator[Any]],
+    read: Callable[[Iterator[Any]], Iterator[Addressed]],
     write: Callable[[int, Iterator[Any]], Iterable[Any]],
-    index: int,
+    task: int,
     inputs: Iterator[Any],
 ) -> Iterator[Any]:
-    blocks = read(inputs)
+    # A user's `coalesce` or `union` renumbers the tasks, so letters say whose partition this is.
+    to, addressed = next(groupby(read(inputs), itemgetter(0)), (None, iter(())))
+    index = task if to is None else to
+    blocks: Iterator[Any] = map(itemgetter(1), addressed)
     for step in steps:
         own = (block for block in blocks if block is not None and not isinstance(block, Letter))
         blocks = iter(step(index, own))
@@ -57,12 +63,19 @@ def _freeze_modules() -> None:
     gc.freeze()
 
 
-def from_rows(rows: Iterator[Any]) -> Iterator[Any]:
-    return (pickle.loads(row[0]) for row in rows)
+def from_rows(rows: Iterator[Any]) -> Iterator[Addressed]:
+    return ((to, pickle.loads(block)) for to, block in rows)
 
 
-def from_batches(batches: Iterator[pa.RecordBatch]) -> Iterator[Any]:
-    return (pickle.loads(cell.as_buffer()) for batch in batches for cell in batch["block"])
+def from_batches(batches: Iterator[pa.RecordBatch]) -> Iterator[Addressed]:
+    for batch in batches:
+        yield from from_rows(
+            zip(batch["to"].to_pylist(), (cell.as_buffer() for cell in batch["block"]), strict=True)
+        )
+
+
+def unaddressed(batches: Iterator[Any]) -> Iterator[Addressed]:
+    return ((None, batch) for batch in batches)
 
 
 def to_rows(index: int, blocks: Iterator[Any]) -> Iterator[Row]:
@@ -92,4 +105,4 @@ def as_they_are(_: int, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Record
 
 def plain(step: Step) -> Callable[[int, Iterator[Any]], Iterator[Any]]:
     """A step from Spark's own Arrow data to Spark's own."""
-    return partial(run, [step], iter, as_they_are)
+    return partial(run, [step], unaddressed, as_they_are)

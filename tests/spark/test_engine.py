@@ -67,6 +67,26 @@ def test_counts_that_are_divided_among_owners(spark, monkeypatch, target):
     assert all(check(spark, seeded_rows(), **options))
 
 
+@pytest.mark.portable
+@pytest.mark.parametrize(("cached", "shared_part"), [(True, 0.5), (False, 0.5), (False, 0)])
+def test_results_stay_right_when_a_query_renumbers_their_tasks(
+    spark, monkeypatch, cached, shared_part
+):
+    monkeypatch.setattr("fpdist.plan.rules.ITEMS_PER_TASK", 1)
+    monkeypatch.setattr("fpdist.plan.rules.SHARED_PART", shared_part)
+    if not cached:
+        monkeypatch.setattr(platform, "persisted", lambda frame: frame)
+    rows = [(items, None, 1) for items, _, _ in seeded_rows()]
+    baskets = spark.createDataFrame([row[:1] for row in rows], "items array<long>")
+    model = FPGrowth(minCount=5, minConfidence=0.5, numPartitions=3, measures=["counts"])
+    model = model.fit(baskets)
+    never = F.spark_partition_id() < 0
+    for query in [lambda f: f.coalesce(1), lambda f: f.where(never).union(f)]:
+        tables = (query(frame).collect() for frame in (model.freqItemsets, model.associationRules))
+        found = oracle.as_found(*([row.asDict() for row in table] for table in tables))
+        assert found == oracle.expected(rows, min_count=5, min_confidence=0.5)
+
+
 def test_work_is_divided_further_until_it_fits(spark, monkeypatch):
     monkeypatch.setattr("fpdist.plan.blocks.Blocks.room", lambda *_: 12_000)
     rng = random.Random(1)

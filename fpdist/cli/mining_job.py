@@ -59,8 +59,9 @@ def run(
 
     with job.publishing(baskets.frame, MANIFEST) as staged:
         result = mine(baskets.frame, settings, min_baskets=request.min_baskets, on_stage=on_stage)
-        run = result.write(staged, rules=rules, names=baskets.names, input=baskets.description)
-        best = result.best_rules(summary.BEST_RULES).to_pylist() if run.rules else []
+        run, digest = result.write(
+            staged, rules=rules, names=baskets.names, input=baskets.description
+        )
         names: Names = {}
         if baskets.names is not None:
             names = collect_names(baskets.names, job.read(f"{staged}/{ITEMS}"))
@@ -77,7 +78,7 @@ def run(
         _write_report(job, report)
         written.append(report)
     log.done()
-    summary.show(run, settings, best, names, written)
+    summary.show(run, settings, digest.best.to_pylist() if digest else [], names, written)
 
 
 def _best_first(frame: DataFrame, table: str, settings: Settings) -> DataFrame:

@@ -14,8 +14,6 @@ from fpdist.settings import PARAMETERS, Settings
 from fpdist.sources.secrets import redact
 from fpdist.store.manifest import Manifest
 
-BEST_RULES = 10
-
 
 def show(
     run: Manifest,

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from fpdist.errors import UsageError
 from fpdist.local.recommend import Recommender
-from fpdist.plan import stored
+from fpdist.plan import saving
 from fpdist.plan.findings import RULE_OPTIONS, Findings
 from fpdist.plan.itemsets import GroupReport
 from fpdist.store import manifest
@@ -86,11 +86,11 @@ class Result:
         files, findings = LocalFiles(), self._findings
         rules = rules and findings.has_rules
         with publishing(files, os.fspath(path), overwrite=overwrite) as staged:
-            stored.write_on_this_machine(stored.large_tables(findings, rules), staged)
+            digest = saving.write_on_this_machine(findings, rules, staged)
             names = {} if self.names is None else {manifest.NAMES: self.names}
-            for name, table in (stored.small_tables(findings, rules) | names).items():
+            for name, table in (saving.small_tables(findings, digest) | names).items():
                 write_table(files, f"{staged}/{name}", table)
-            run = stored.manifest_of(findings, rules)
+            run = saving.manifest_of(findings, digest)
             files.write_bytes(f"{staged}/{manifest.MANIFEST}", run.to_json().encode())
 
     def __repr__(self) -> str:

@@ -7,19 +7,18 @@ from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from fpdist.batch.catalog import Catalog
 from fpdist.batch.families import members
 from fpdist.batch.rank import lengths
 from fpdist.batch.rules import Rules
 from fpdist.batch.score import Scorer
-from fpdist.batch.tables import ANTECEDENT, Form
+from fpdist.batch.tables import Form
 from fpdist.errors import LimitError, UsageError
 from fpdist.kernels.sets import Array
 from fpdist.plan.blocks import Blocks
 from fpdist.plan.counts import SupersetBlocks
+from fpdist.plan.digest import Digest
 from fpdist.plan.itemsets import Itemsets
 from fpdist.plan.limits import Kept, Limit
 from fpdist.plan.rules import build_rules
@@ -29,7 +28,6 @@ from fpdist.store.manifest import Manifest
 RULE_FILTERS = ("min_confidence", "min_lift", "max_p_value", "prune_redundant")
 RULE_OPTIONS = (*RULE_FILTERS, "measures", "max_rules")
 """What can change without mining again."""
-BEST_RULES = 20
 MOST_SCORING_RULES = 10_000_000
 
 
@@ -77,7 +75,10 @@ class Findings:
         return spelled_out.each(lambda block: form.itemset_batches(block[0]))
 
     def rule_batches(self, for_files: bool = False) -> Blocks:
-        return self._rules_within(self.settings.max_rules).each(self.form(for_files).rule_batches)
+        return self.rule_blocks().each(self.form(for_files).rule_batches)
+
+    def rule_blocks(self) -> Blocks:
+        return self._rules_within(self.settings.max_rules)
 
     def form(self, for_files: bool = False) -> Form:
         settings = self.settings
@@ -89,14 +90,15 @@ class Findings:
             "Raise `min_confidence` or `min_support`, set `max_length`, set `target` to closed, "
             "ask for the `top_k`, or raise `max_rules`."
         )
-        blocks, partitions = self._rule_blocks()
-        meter, segments = partial(_measure, self.form()), len(self.catalog.baskets)
-        limit = Limit(self.settings.max_rules, "rules", ways_out, segments, meter, _best)
+        blocks, partitions = self._made_rules()
+        meter, total = partial(_measure, self.form()), partial(Digest.total, self.form())
+        segments = len(self.catalog.baskets)
+        limit = Limit(self.settings.max_rules, "rules", ways_out, segments, meter, total)
         return limit.keep(blocks, lambda _, rules: rules, partitions, self.catalog)
 
-    def best_rules(self) -> pa.Table:
-        """Up to BEST_RULES, by lift, then confidence, then support."""
-        return _best(self.kept_rules.notes or [pa.table(self.form().no_rules())])
+    def digest(self) -> Digest:
+        """Makes the rules, and keeps them for whatever reads them next."""
+        return Digest.total(self.form(), self.kept_rules.notes)
 
     @cached_property
     def scorer(self) -> Scorer:
@@ -111,7 +113,7 @@ class Findings:
     def _rules_within(self, limit: int) -> Blocks:
         """Rules that cannot pass the limit are made as they are read. Others are counted first."""
         if "kept_rules" not in vars(self) and self._most_rules() <= limit:
-            return self._rule_blocks()[0]
+            return self._made_rules()[0]
         return self.kept_rules.blocks
 
     def _most_rules(self) -> float:
@@ -122,7 +124,7 @@ class Findings:
         splits = sum(math.comb(longest, n + 1) for n in range(min(consequent, longest, 64)))
         return itemsets.size.items if consequent == 1 else itemsets.count * splits
 
-    def _rule_blocks(self) -> tuple[Blocks, int]:
+    def _made_rules(self) -> tuple[Blocks, int]:
         settings = self.settings
         if self.stored_rules and self.stored_rules.cover(settings):
             least = settings.min_confidence
@@ -137,15 +139,7 @@ class Findings:
         return build_rules(self.itemsets(), supersets, self.catalog, settings)
 
 
-def _measure(form: Form, rules: Rules) -> tuple[Array, pa.Table]:
+def _measure(form: Form, rules: Rules) -> tuple[Array, Digest]:
     catalog = form.catalog
     found = np.bincount(catalog.segment_of(rules.consequents), minlength=len(catalog.baskets))
-    return found, pa.table(form.rule_batch(rules.best(BEST_RULES, catalog)))
-
-
-def _best(candidates: list[pa.Table]) -> pa.Table:
-    table = pa.concat_tables(candidates)
-    keys = {name: table[name] for name in ("lift", "confidence", "support")}
-    keys["brevity"] = pc.negate(pc.list_value_length(table[ANTECEDENT]))
-    order = pc.sort_indices(pa.table(keys), [(name, "descending") for name in keys])
-    return table.take(order[:BEST_RULES])
+    return found, Digest.of(form, rules)

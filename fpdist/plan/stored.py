@@ -1,9 +1,9 @@
-"""Findings to and from a result folder. Engines read and write only the two large tables."""
+"""Findings from a result folder. Engines read only the two large tables."""
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
-from functools import cache, partial
+from dataclasses import asdict
+from functools import cache
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -33,9 +33,7 @@ from fpdist.plan.findings import Findings, StoredRules
 from fpdist.plan.itemsets import Itemsets
 from fpdist.settings import Settings
 from fpdist.store import manifest as stored
-from fpdist.store.files import LocalFiles
 from fpdist.store.manifest import Manifest, damaged, not_a_result
-from fpdist.store.parts import parquet_files, write_files
 
 METADATA = "metadata"  # Spark ML's own file, which a saved Pipeline looks for
 MLLIB_MODEL, MLLIB_ITEMSETS = "org.apache.spark.ml.fpm.FPGrowthModel", "data"
@@ -61,50 +59,6 @@ class Reopened(NamedTuple):
     findings: Findings
     itemsets_table: str
     metadata: dict[str, Any] | None
-
-
-def large_tables(findings: Findings, rules: bool) -> dict[str, Blocks]:
-    """The contents of their Parquet files, for those that have rows."""
-    batches = (
-        {stored.ITEMSETS: findings.itemset_batches(for_files=True)}
-        if findings.manifest.itemsets
-        else {}
-    )
-    if rules and findings.kept_rules.found:
-        batches[stored.RULES] = findings.rule_batches(for_files=True)
-    return {
-        name: blocks.map(lambda _, some: parquet_files(some)) for name, blocks in batches.items()
-    }
-
-
-def write_on_this_machine(tables: dict[str, Blocks], folder: str) -> None:
-    """Have each task put its files of the large tables on the disk. A retry writes over them."""
-
-    def write(path: str, partition: int, contents: Iterator[bytes]) -> list[None]:
-        write_files(LocalFiles(), path, contents, partition)
-        return []
-
-    writers = [blocks.map(partial(write, f"{folder}/{name}")) for name, blocks in tables.items()]
-    if writers:
-        writers[0].collect(*writers[1:])
-
-
-def small_tables(findings: Findings, rules: bool) -> dict[str, pa.Table]:
-    """All the others."""
-    form = findings.form()
-    small = {stored.ITEMS: form.items()}
-    if findings.settings.segment_cols:
-        small[stored.SEGMENTS] = form.segments()
-    if not findings.manifest.itemsets:
-        small[stored.ITEMSETS] = pa.table(form.no_itemsets())
-    if rules and not findings.kept_rules.found:
-        small[stored.RULES] = pa.table(form.no_rules())
-    return small
-
-
-def manifest_of(findings: Findings, rules: bool) -> Manifest:
-    found = findings.kept_rules.found if rules else None
-    return replace(findings.manifest, rules=found, parameters=asdict(findings.settings))
 
 
 def reopen(folder: Folder) -> Reopened:

@@ -11,7 +11,6 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StringType, StructType
 
 from fpdist.plan.blocks import Blocks
-from fpdist.plan.stored import write_on_this_machine
 from fpdist.spark import platform
 from fpdist.spark.blocks import SparkBlocks
 from fpdist.spark.cells import column
@@ -68,19 +67,20 @@ class SparkFolder:
     def write_frame(self, name: str, frame: DataFrame) -> None:
         frame.write.parquet(f"{self.path}/{name}")
 
-    def write_files(self, tables: dict[str, Blocks]) -> None:
-        """Write the Parquet files that the workers make, several times faster than Spark would."""
-        assert self._files
-        for name in tables:  # this makes the folders; the result is published only when whole
-            self._files.write_bytes(f"{self.path}/{name}/_SUCCESS", b"")
-        if platform.is_local(self.spark) and (folder := self._files.local_path(self.path)):
-            write_on_this_machine(tables, folder)
-        elif tables:
-            self._write_through_spark(self._files, tables)
+    def on_the_workers_disk(self) -> str | None:
+        """What the workers call this folder, if they can write in it themselves."""
+        if self._files and platform.is_local(self.spark):
+            return self._files.local_path(self.path)
+        return None
 
-    def _write_through_spark(self, files: HadoopFiles, tables: dict[str, Blocks]) -> None:
-        """Spark's text writer puts out any bytes and then a line end. So each file goes as one
-        line, and the four letters that end every Parquet file serve as the line end."""
+    def write_files(self, tables: dict[str, Blocks]) -> None:
+        """Write the Parquet files that the workers make, several times faster than Spark would.
+
+        Spark's text writer puts out any bytes and then a line end. So each file goes as one
+        line, and the four letters that end every Parquet file serve as the line end.
+        """
+        files = self._files
+        assert files
         lines = [
             cast(SparkBlocks, contents.each(partial(_as_line, name))).to_frame(LINES)
             for name, contents in tables.items()
@@ -89,6 +89,7 @@ class SparkFolder:
         writer = reduce(lambda left, right: left.union(right), lines).write.partitionBy("table")
         writer.option("maxRecordsPerFile", 1).text(written, compression="none", lineSep=PARQUET_END)
         for name in tables:
+            files.write_bytes(f"{self.path}/{name}/_SUCCESS", b"")  # this makes the folder
             for number, file in enumerate(data_files(files, f"{written}/table={name}")):
                 files.rename(file, f"{self.path}/{name}/{part_name(number, 0)}")
         files.delete(written)

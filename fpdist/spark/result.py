@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
-import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
@@ -14,8 +13,9 @@ from fpdist.batch.encode import ITEMS
 from fpdist.batch.score import check_k
 from fpdist.batch.tables import ANTECEDENT, CONSEQUENT
 from fpdist.measures import MEASURES
-from fpdist.plan import stored
+from fpdist.plan import saving, stored
 from fpdist.plan.blocks import Blocks
+from fpdist.plan.digest import Digest
 from fpdist.plan.findings import Findings
 from fpdist.plan.job import Stopwatch
 from fpdist.settings import Settings
@@ -84,9 +84,6 @@ class SparkResult:
         counts = [T.StructField(name, T.LongType(), False) for name in table.column_names[-2:]]
         return self.spark.createDataFrame(rows, T.StructType([*self.segment_fields, *counts]))
 
-    def best_rules(self, how_many: int) -> pa.Table:
-        return self.findings.best_rules()[:how_many]
-
     def predict(self, frame: DataFrame, items_col: str, name: str) -> DataFrame:
         return self._scored(frame, items_col, name, None)
 
@@ -102,33 +99,33 @@ class SparkResult:
         names: DataFrame | None = None,
         input: dict[str, Any] | None = None,
         metadata: str | None = None,
-    ) -> Manifest:
+    ) -> tuple[Manifest, Digest | None]:
         """Write the result folder at a path that does not exist yet, run.json last."""
         folder, clock = SparkFolder(self.spark, path), Stopwatch(self.on_stage)
-        if rules:
-            clock.run("rules", lambda: self.findings.kept_rules)
-
-        def write_tables() -> None:
-            large = stored.large_tables(self.findings, rules)
-            if platform.is_classic(self.spark):
-                folder.write_files(large)
-            else:
-                for name in large:
-                    folder.write_frame(
-                        name, self.rules() if name == stored_as.RULES else self.itemsets()
-                    )
-            for name, table in stored.small_tables(self.findings, rules).items():
-                folder.write_table(name, table)
-            if (given := self.names if names is None else names) is not None:
-                folder.write_frame(stored_as.NAMES, given)
-            if metadata:
-                folder.write_text(stored.METADATA, metadata, in_folder=True)
-
-        clock.run("write", write_tables)
-        run = stored.manifest_of(self.findings, rules)
+        digest = clock.run("write", lambda: self._write_large_tables(folder, rules))
+        for name, table in saving.small_tables(self.findings, digest).items():
+            folder.write_table(name, table)
+        if (given := self.names if names is None else names) is not None:
+            folder.write_frame(stored_as.NAMES, given)
+        if metadata:
+            folder.write_text(stored.METADATA, metadata, in_folder=True)
+        run = saving.manifest_of(self.findings, digest)
         run = replace(run, input=input or run.input, seconds=run.seconds | clock.seconds)
         folder.write_text(stored_as.MANIFEST, run.to_json())
-        return run
+        return run, digest
+
+    def _write_large_tables(self, folder: SparkFolder, rules: bool) -> Digest | None:
+        if local := folder.on_the_workers_disk():
+            return saving.write_on_this_machine(self.findings, rules, local)
+        digest = self.findings.digest() if rules else None
+        large = saving.large_tables(self.findings, digest)
+        if not platform.is_classic(self.spark):
+            for name in large:
+                frame = self.rules() if name == stored_as.RULES else self.itemsets()
+                folder.write_frame(name, frame)
+        elif large:
+            folder.write_files(large)
+        return digest
 
     def _frame(self, batches: Blocks, columns: list[tuple[str, T.DataType]]) -> DataFrame:
         fields = [T.StructField(name, kind, nullable=name == "lift") for name, kind in columns]

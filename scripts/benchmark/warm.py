@@ -17,7 +17,7 @@ from scripts.benchmark.cases import WORK, Case
 from scripts.benchmark.measure import Table, require_equal, seconds
 
 OURS, FRAMES, THEIRS, FLOOR = (str(WORK / name) for name in ("saved", "frames", "mllib", "floor"))
-STAGES = ("count", "mine", "rules", "write")
+STAGES = ("count", "mine", "write")
 WARM_UPS = 6
 REPEATS = 3
 

@@ -2,14 +2,17 @@
 
 import math
 import multiprocessing
+import resource
 import statistics
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from typing import Any
 
 import numpy as np
+import psutil
 import pyarrow as pa
 
 import fpdist
@@ -55,15 +58,18 @@ def _mlxtend(baskets: Baskets, count: int) -> int:
 
 
 def _peer(work: Callable[[], int], module: str, itemsets: int, patience: float) -> float:
-    """Its median time in a process of its own, or infinity if it runs out of patience."""
+    """Its median time in a process of its own, or infinity if it runs out of time or memory."""
     import_module(module)
     context = multiprocessing.get_context("fork")
     receiver, sender = context.Pipe(duplex=False)
 
     def repeat() -> None:
-        for _ in range(REPEATS):
-            began = time.perf_counter()
-            sender.send((work(), time.perf_counter() - began))
+        # A peer that makes a dense matrix of a million baskets would take the machine down.
+        resource.setrlimit(resource.RLIMIT_DATA, (psutil.virtual_memory().total // 2,) * 2)
+        with suppress(MemoryError):
+            for _ in range(REPEATS):
+                began = time.perf_counter()
+                sender.send((work(), time.perf_counter() - began))
 
     child = context.Process(target=repeat)
     child.start()
@@ -78,7 +84,7 @@ def _peer(work: Callable[[], int], module: str, itemsets: int, patience: float) 
 
 def mining(cases: list[Case], slow_peers: bool) -> None:
     table = Table(
-        f"In process (seconds; inf is over {PATIENCE})",
+        f"In process (seconds; inf is over {PATIENCE}, or over half the memory)",
         *("case", "target", "itemsets", "fpdist", "pyfim", "rusket", "ratio to the faster"),
         *("rusket given a matrix", "mlxtend"),
     )

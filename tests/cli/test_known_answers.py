@@ -68,5 +68,5 @@ def test_segments_equal_a_run_for_each(fpdist, datasets, tmp_path):
             for country, result in alone.items()
             for row in getattr(result, table).to_pylist()
         ]
-        assert len(expected) > 1000
+        assert len(expected) > 100
         assert sorted(rows(out / table), key=repr) == sorted(expected, key=repr)

@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import shutil
+import statistics
 import sys
 import tempfile
 from pathlib import Path
@@ -16,6 +17,7 @@ from scripts.benchmark.cases import PUBLIC, WORK, Case, datasets
 from scripts.benchmark.measure import Run, Table, process, require_equal, succeeded
 
 OUTPUT = WORK / "cold"
+CLOSE_SECONDS = 20  # below this both mostly start Spark, and noise can decide a single run
 
 
 def command(
@@ -56,6 +58,11 @@ def whole_processes(cases: list[Case]) -> None:
         thresholds = ["--min-support", case.support, "--min-confidence", case.confidence]
         return succeeded(command(source(case), *thresholds, env=env)).seconds
 
+    def theirs(case: Case) -> float:
+        script = [sys.executable, mllib_job.__file__, source(case), WORK / "mllib"]
+        settings = case.support, case.confidence, case.partitions[0]
+        return succeeded(process([*script, *settings])).seconds
+
     ours(cases[0])
     with tempfile.TemporaryDirectory() as empty:
         nothing_compiled = ours(cases[0], NUMBA_CACHE_DIR=empty)
@@ -67,11 +74,11 @@ def whole_processes(cases: list[Case]) -> None:
         "Whole processes (seconds)", "file", "support", "confidence", "MLlib", "fpdist", "ratio"
     )
     for case in cases:
-        our_time, run = ours(case), last_run()
-        script = [sys.executable, mllib_job.__file__, source(case), WORK / "mllib"]
-        their_time = succeeded(
-            process([*script, case.support, case.confidence, case.partitions[0]])
-        ).seconds
+        pairs = [(ours(case), theirs(case))]
+        if pairs[0][1] < CLOSE_SECONDS:
+            pairs += [(ours(case), theirs(case)) for _ in range(2)]
+        our_time, their_time = map(statistics.median, zip(*pairs, strict=True))
+        run = last_run()
         rows = [
             pq.read_table(WORK / "mllib" / name, columns=[]).num_rows
             for name in ("itemsets", "rules")

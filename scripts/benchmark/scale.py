@@ -1,7 +1,9 @@
 """Size and shape: large runs under tight memory, the balance of the groups, the shuffle."""
 
 import os
+import re
 import sys
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,11 @@ SUBMIT = [
     "--driver-memory",
     "2g",
 ]
+EVENT_LOG = [
+    f"--conf=spark.eventLog.{setting}"
+    for setting in ("enabled=true", "compress=false", "rolling.enabled=false")
+]
+SHUFFLED = r'"Shuffle Bytes Written":(\d+)'  # once for each task
 JOB = Path(__file__).parents[2] / "jobs" / "mine.py"
 TARGET_GROUPS = 64
 
@@ -30,19 +37,23 @@ def under_limits(millions: tuple[int, ...], shapes: bool) -> None:
     table = Table(
         "spark-submit with a 2 GB heap",
         *("input", "itemsets", "seconds", "count", "mine", "groups", "shuffled items"),
-        *("largest Python, MiB", "all processes, MiB"),
+        *("shuffled MB", "largest Python, MiB", "all processes, MiB"),
     )
 
     def run(name: str, source: Path, *options: Any) -> None:
         output = [source, "--output", cold.OUTPUT, "--overwrite"]
         env = os.environ | {"PYSPARK_PYTHON": sys.executable}
-        took = succeeded(process([*SUBMIT, JOB, *output, *options], env, gauge=True))
+        with tempfile.TemporaryDirectory() as events:
+            submit = [*SUBMIT, *EVENT_LOG, f"--conf=spark.eventLog.dir={events}"]
+            took = succeeded(process([*submit, JOB, *output, *options], env, gauge=True))
+            written = re.findall(SHUFFLED, next(Path(events).iterdir()).read_text())
         found = cold.last_run()
         stages = (
             found["seconds"]["count"],
             found["seconds"]["mine"],
             found["groups"],
             found["shuffled_items"],
+            sum(map(int, written)) / 1e6,
         )
         table.row(name, found["itemsets"], took.seconds, *stages, took.python_mb, took.total_mb)
 

@@ -26,11 +26,13 @@ def sizes(families: Sets, shortest: int, longest: int) -> Array:
     """How many members of the allowed lengths each family has, as floats."""
     optional = families.sums(families.items & 1)
     required = families.lengths - optional
+    sizes: Array = (1 << optional.clip(max=COUNTLESS.bit_length() - 1)).astype(np.float64)
+    cut = np.flatnonzero((required < shortest) | (families.lengths > longest))
     width = optional.max(initial=0) + 1
-    shapes = required * width + optional
+    shapes = required[cut] * width + optional[cut]
     distinct = np.unique(shapes)
     members = [_members(*divmod(int(shape), int(width)), shortest, longest) for shape in distinct]
-    sizes: Array = np.array(members, np.float64)[np.searchsorted(distinct, shapes)]
+    sizes[cut] = np.array(members, np.float64)[np.searchsorted(distinct, shapes)]
     return sizes
 
 

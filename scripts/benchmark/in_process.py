@@ -21,7 +21,7 @@ from scripts.benchmark.measure import Table, require_equal, seconds
 
 Baskets = list[list[str]]
 PATIENCE = 12  # seconds that a peer gets for one run
-REPEATS = 3
+REPEATS = 9  # or as many as a peer manages in a quarter of that
 PYFIM_TARGETS = {"frequent": "s", "closed": "c", "maximal": "m"}
 
 
@@ -104,7 +104,7 @@ def _compare(baskets: Baskets, support: float, target: str, slow_peers: bool) ->
     mine = partial(fpdist.mine, baskets, min_support=support, target=target)
     result = mine()
     itemsets, count = len(result.itemsets), result.min_count or 1
-    ours = seconds(lambda: mine().itemsets, 5)
+    ours = seconds(lambda: mine().itemsets, REPEATS)
 
     def best(module: str, mine: Callable[[str], int]) -> float:
         first = _peer(partial(mine, "fpgrowth"), module, itemsets, PATIENCE)

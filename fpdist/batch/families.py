@@ -50,7 +50,7 @@ def members(
 ) -> Iterator[tuple[Sets, Array]]:
     """The members of the allowed lengths, in blocks, each with the rows of their families."""
     widest = int(families.lengths.max(initial=0))
-    cursor, work = np.array([0, -1]), np.empty((3, widest + 1), np.int32)
+    cursor, work = np.array([0, -1]), np.empty((4, widest + 1), np.int32)
     while cursor[FAMILY] < len(families):
         out = Sets.room(at_once, BLOCK_ITEMS + widest)
         out = out[: expand(families.packed, shortest, longest, cursor, work, out.packed)]

@@ -1,5 +1,7 @@
 """Spelling out families of sets, whose items are twice the item, plus one if it is optional."""
 
+import numpy as np
+
 from fpdist.kernels.jit import kernel
 from fpdist.kernels.sets import Array, Packed
 
@@ -14,15 +16,15 @@ def expand(
     """Write the families' members of the allowed lengths until `out` is full. Returns how many.
 
     `out.counts` gets each member's family. The next call goes on from `cursor`, which starts as
-    (0, -1), and from `work`: three rows, longer than any family.
+    (0, -1), and from `work`: four rows, longer than any family.
     """
-    required, optional, picks = work[0], work[1], work[2]
+    required, optional, picks, picked = work[0], work[1], work[2], work[3]
     written = size = 0
     chosen = cursor[CHOSEN]
     for family in range(cursor[FAMILY], len(families.counts)):
         musts = mays = 0
         for item in families.items[families.offsets[family] : families.offsets[family + 1]]:
-            required[musts] = optional[mays] = item >> 1
+            required[np.uint64(musts)] = optional[np.uint64(mays)] = item >> 1
             mays += item & 1
             musts += 1 - (item & 1)
         required[musts] = optional[mays] = BEYOND
@@ -37,13 +39,16 @@ def expand(
             if written == len(out.counts) or size + musts + chosen > len(out.items):
                 cursor[FAMILY], cursor[CHOSEN] = family, chosen
                 return written
-            must = pick = 0
+            # Each step of the merge waits for the last, so it is kept short: unsigned, one load.
+            for place in range(chosen + 1):
+                picked[place] = optional[np.uint32(picks[place])]
+            must = pick = np.uint64(0)
             for _ in range(musts + chosen):
-                left, right = required[must], optional[picks[pick]]
-                out.items[size] = min(left, right)
+                left, right = required[must], picked[pick]
+                out.items[np.uint64(size)] = min(left, right)
                 size += 1
-                must += left < right
-                pick += left > right
+                must += np.uint64(left < right)
+                pick += np.uint64(left > right)
             out.counts[written] = family
             written += 1
             out.offsets[written] = size

@@ -46,8 +46,8 @@ def transpose(sets: Packed, rows: Array, labels: Array, out: Packed) -> None:
         for item in sets.items[sets.offsets[row] : sets.offsets[row + 1]]:
             if item >= 0:
                 place = out.offsets[item + 1]
-                if out.counts[item] == 0 or out.items[place - 1] != label:
-                    out.items[place] = label
+                if out.counts[item] == 0 or out.items[np.uint64(place - 1)] != label:
+                    out.items[np.uint64(place)] = label
                     out.offsets[item + 1] = place + 1
                     out.counts[item] += weight
 

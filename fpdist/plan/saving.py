@@ -70,8 +70,8 @@ def _write_rules(folder: str, form: Form, partition: int, blocks: Iterator[Rules
 
     def batches() -> Iterator[pa.RecordBatch]:
         for rules in filter(None, blocks):
-            digests[:] = [Digest.total(plain, [*digests, Digest.of(plain, rules)])]
+            digests.append(Digest.of(plain, rules))
             yield from form.rule_batches(rules)
 
     _write(folder, RULES, partition, batches())
-    return [Letter(DRIVER, digest) for digest in digests]
+    return [Letter(DRIVER, Digest.total(plain, digests))]

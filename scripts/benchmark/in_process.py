@@ -21,7 +21,7 @@ from scripts.benchmark.measure import Table, require_equal, seconds
 
 Baskets = list[list[str]]
 PATIENCE = 12  # seconds that a peer gets for one run
-REPEATS = 9  # or as many as a peer manages in a quarter of that
+REPEATS = 9  # a slow peer stops sooner, after a quarter of PATIENCE
 PYFIM_TARGETS = {"frequent": "s", "closed": "c", "maximal": "m"}
 
 

@@ -8,19 +8,19 @@ from fpdist.version import __version__
 
 if TYPE_CHECKING:
     from fpdist.explain.tree import tree
+    from fpdist.inputs.spark_layouts import baskets_from_long, baskets_from_one_hot
     from fpdist.local.api import load, mine
     from fpdist.local.result import Result
     from fpdist.ml.estimator import FPGrowth
     from fpdist.ml.model import FPGrowthModel
-    from fpdist.spark.layouts import baskets_from_long, baskets_from_one_hot
 
 # Loaded on first use, so that `mine` never imports PySpark and `--help` imports neither engine.
 _HOMES = {
     "FPGrowth": "fpdist.ml.estimator",
     "FPGrowthModel": "fpdist.ml.model",
     "Result": "fpdist.local.result",
-    "baskets_from_long": "fpdist.spark.layouts",
-    "baskets_from_one_hot": "fpdist.spark.layouts",
+    "baskets_from_long": "fpdist.inputs.spark_layouts",
+    "baskets_from_one_hot": "fpdist.inputs.spark_layouts",
     "load": "fpdist.local.api",
     "mine": "fpdist.local.api",
     "tree": "fpdist.explain.tree",

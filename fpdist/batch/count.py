@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyarrow as pa
 
-from fpdist.batch import keys
-from fpdist.batch.encode import Encoded, check_total
-from fpdist.batch.sets import rows_by
-from fpdist.kernels.sets import Array
+from fpdist.arrays import values as keys
+from fpdist.arrays.baskets import BasketBlock, check_total
+from fpdist.arrays.itemsets import rows_by
+from fpdist.kernels.itemsets import Array
 from fpdist.settings import Settings
 
 ITEM, FREQ = "item", "freq"
@@ -60,7 +60,7 @@ class Totals:
     blocks: int = 0
 
     @classmethod
-    def of(cls, block: Encoded) -> "Totals":
+    def of(cls, block: BasketBlock) -> "Totals":
         segments = Sums()
         segments.add(with_freq(block.segments, block.segment_baskets))
         baskets, rows, items = block.segment_baskets.sum(), block.weights, block.holders.items
@@ -91,7 +91,7 @@ def with_freq(table: pa.Table, freq: Array) -> pa.Table:
     return pa.table([*table.columns, freq], [*table.column_names, FREQ])
 
 
-def item_counts(block: Encoded) -> pa.Table:
+def item_counts(block: BasketBlock) -> pa.Table:
     """Segment columns, item and freq."""
     segments = block.segments
     columns = {name: segments[name].take(block.segment_of_item) for name in segments.column_names}

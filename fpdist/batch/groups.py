@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fpdist.batch.catalog import Catalog
+from fpdist.arrays.dictionary import ItemDictionary
+from fpdist.arrays.itemsets import offsets_of
 from fpdist.batch.count import Totals
 from fpdist.batch.rank import Ranking
-from fpdist.batch.sets import offsets_of
-from fpdist.kernels.sets import Array
+from fpdist.kernels.itemsets import Array
 
 LAPS = 16  # pieces of work per group; dealing them in turn evens out the estimate's errors
 STEP_COST = 20  # a step of the search costs about as much as reading this many items
@@ -28,7 +28,7 @@ class Workload:
     all_items: float
 
     @classmethod
-    def of(cls, catalog: Catalog, ranking: Ranking, totals: Totals) -> "Workload":
+    def of(cls, catalog: ItemDictionary, ranking: Ranking, totals: Totals) -> "Workload":
         segment, freq = catalog.segment[ranking.item], catalog.freq[ranking.item]
         share = freq / catalog.baskets[segment]
         before = np.append(0, np.cumsum(share))

@@ -4,9 +4,9 @@ from typing import Protocol
 
 import numpy as np
 
-from fpdist.batch.sets import BLOCK_ITEMS, SetIndex, Sets
+from fpdist.arrays.itemsets import BLOCK_ITEMS, ItemsetArray, ItemsetIndex
 from fpdist.errors import DataError
-from fpdist.kernels.sets import Array
+from fpdist.kernels.itemsets import Array
 from fpdist.kernels.supersets import PLANES, WORDS, count_supersets
 
 
@@ -14,9 +14,9 @@ class Lookup(Protocol):
     appetite: int
     """How many items, in all its itemsets, a question should have."""
 
-    def counts_of(self, itemsets: Sets) -> Array: ...
+    def counts_of(self, itemsets: ItemsetArray) -> Array: ...
 
-    def counts_without(self, itemsets: Sets, places: Array) -> Array:
+    def counts_without(self, itemsets: ItemsetArray, places: Array) -> Array:
         """For each of these places in `itemsets.items`, the count of the rest of its itemset."""
 
 
@@ -25,13 +25,13 @@ class Table:
 
     appetite = 1 << 17  # so that the work stays in the processor's cache
 
-    def __init__(self, itemsets: Sets) -> None:
-        self.itemsets, self._index = itemsets, SetIndex(itemsets)
+    def __init__(self, itemsets: ItemsetArray) -> None:
+        self.itemsets, self._index = itemsets, ItemsetIndex(itemsets)
 
-    def counts_of(self, itemsets: Sets) -> Array:
+    def counts_of(self, itemsets: ItemsetArray) -> Array:
         return self._counts_at(self._index.rows_of(itemsets))
 
-    def counts_without(self, itemsets: Sets, places: Array) -> Array:
+    def counts_without(self, itemsets: ItemsetArray, places: Array) -> Array:
         return self._counts_at(self._index.rows_less_each(itemsets)[places])
 
     def _counts_at(self, rows: Array) -> Array:
@@ -46,14 +46,14 @@ class Supersets:
     They are given as ascending ranks, and `rank` has the rank of each item.
     """
 
-    def __init__(self, sets: Sets, rank: Array, largest: bool) -> None:
+    def __init__(self, sets: ItemsetArray, rank: Array, largest: bool) -> None:
         self._sets, self._rank, self._largest = sets, rank, largest
         self._holders = sets.transposed(len(rank))
         # Any question may read most of the sets, so questions must grow as the sets do.
         self.appetite = max(len(sets.items) // 4, BLOCK_ITEMS)
 
-    def counts_of(self, itemsets: Sets) -> Array:
-        first_equal = SetIndex(itemsets).first_equal
+    def counts_of(self, itemsets: ItemsetArray) -> Array:
+        first_equal = ItemsetIndex(itemsets).first_equal
         distinct = np.flatnonzero(first_equal == np.arange(len(itemsets)))
         sought = itemsets.take(distinct).relabelled(self._rank)
         order = np.argsort(sought.lasts)
@@ -67,7 +67,7 @@ class Supersets:
         counts[distinct[order]] = sought.counts
         return counts[first_equal]
 
-    def counts_without(self, itemsets: Sets, places: Array) -> Array:
+    def counts_without(self, itemsets: ItemsetArray, places: Array) -> Array:
         counts = np.empty(len(places), np.int64)
         for rest, _, stretch in itemsets.split_at(places, self.appetite):
             counts[stretch] = self.counts_of(rest)

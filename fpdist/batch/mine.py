@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fpdist.batch.catalog import Catalog
+from fpdist.arrays.dictionary import ItemDictionary
+from fpdist.arrays.itemsets import BLOCK_ITEMS, ItemsetArray
 from fpdist.batch.groups import Groups
 from fpdist.batch.rank import Ranking
-from fpdist.batch.sets import BLOCK_ITEMS, Sets
 from fpdist.errors import LimitError
 from fpdist.kernels import growth, masks
-from fpdist.kernels.sets import Array
+from fpdist.kernels.itemsets import Array
 from fpdist.kernels.tree import ENTRY, LINK, PATH, Scratch, Tree, plant
 
 FAMILIES_AT_ONCE = 1 << 16
@@ -24,7 +24,7 @@ def scratch_for(items: int, transactions: int) -> Scratch:
     return Scratch(np.zeros(items, np.int64), entry_of, chain_of, listed, links)
 
 
-def fp_tree(transactions: Sets, header: Array, whole: bool, scratch: Scratch) -> Tree:
+def fp_tree(transactions: ItemsetArray, header: Array, whole: bool, scratch: Scratch) -> Tree:
     """Build the tree, and link the entries of `header` (items and counts) to their nodes."""
     rows = len(transactions)
     nodes = min(len(transactions.items), int(np.minimum(header["count"], rows).sum()))
@@ -40,7 +40,12 @@ class Miner:
     """The search of one group. Raising `min_count` between blocks narrows what is left of it."""
 
     def __init__(
-        self, transactions: Sets, catalog: Catalog, ranking: Ranking, groups: Groups, group: int
+        self,
+        transactions: ItemsetArray,
+        catalog: ItemDictionary,
+        ranking: Ranking,
+        groups: Groups,
+        group: int,
     ) -> None:
         stretch = groups.stretch(group)
         ranks = groups.ranks[stretch]
@@ -71,16 +76,16 @@ class Miner:
             found=np.empty(FOUND_MASKS, np.int64),
         )
 
-    def families(self, at_once: int = FAMILIES_AT_ONCE) -> Iterator[Sets]:
+    def families(self, at_once: int = FAMILIES_AT_ONCE) -> Iterator[ItemsetArray]:
         """Blocks of families. An empty one now and then lets the caller stop a long search."""
         state = self._work.state
-        out = Sets.room(at_once, BLOCK_ITEMS + len(self._work.itemset))
+        out = ItemsetArray.allocate(at_once, BLOCK_ITEMS + len(self._work.itemset))
         while True:
             status = growth.search(self._root, self._goal, self._work, out.packed)
             if status == growth.NEEDS_ROOM:
                 self._make_room()
             elif status == growth.PAUSED:
-                yield Sets.room(0, 0)
+                yield ItemsetArray.allocate(0, 0)
             else:
                 found = out[: state["reported"][0]]
                 yield found.relabelled(self._code_of).with_counts(found.counts.copy())

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fpdist.batch.catalog import Catalog
-from fpdist.batch.families import ANY_LENGTH
+from fpdist.arrays.dictionary import ItemDictionary
+from fpdist.arrays.families import ANY_LENGTH
 from fpdist.kernels import growth
-from fpdist.kernels.sets import Array
+from fpdist.kernels.itemsets import Array
 from fpdist.settings import TARGETS, Settings
 
 # Roles: an itemset needs an item of each role that an option asks for.
@@ -22,7 +22,7 @@ def lengths(settings: Settings) -> tuple[int, int]:
     return shortest, min(settings.max_length or ANY_LENGTH, ANY_LENGTH)
 
 
-def sides(catalog: Catalog, settings: Settings) -> tuple[Array, Array]:
+def sides(catalog: ItemDictionary, settings: Settings) -> tuple[Array, Array]:
     """For each item, whether an antecedent may hold it, and whether a consequent may."""
 
     def allowed(option: str) -> Array:
@@ -46,7 +46,7 @@ class Ranking:
     goal: growth.Goal
 
     @classmethod
-    def of(cls, catalog: Catalog, settings: Settings) -> "Ranking":
+    def of(cls, catalog: ItemDictionary, settings: Settings) -> "Ranking":
         left, right = sides(catalog, settings)
         included = catalog.is_listed(settings.include_items, "include_items")
         needed = INCLUDED * bool(settings.include_items)

@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fpdist.batch.catalog import Catalog
-from fpdist.batch.families import ANY_LENGTH, as_families, members
+from fpdist.arrays.dictionary import ItemDictionary
+from fpdist.arrays.families import ANY_LENGTH, as_families, members
+from fpdist.arrays.itemsets import BLOCK_ITEMS, ItemsetArray
 from fpdist.batch.lookup import Lookup
 from fpdist.batch.rank import sides
-from fpdist.batch.sets import BLOCK_ITEMS, Sets
-from fpdist.kernels.sets import Array
+from fpdist.kernels.itemsets import Array
 from fpdist.measures import MEASURES, Counts
 from fpdist.settings import Settings
 
@@ -26,15 +26,15 @@ UNKNOWN = 0  # no itemset of a rule has this count
 class Rules:
     """The counts of each side are its own, once they are known."""
 
-    antecedents: Sets
-    consequents: Sets
+    antecedents: ItemsetArray
+    consequents: ItemsetArray
     freq: Array
 
     @classmethod
     def concat(cls, parts: Sequence["Rules"]) -> "Rules":
         return cls(
-            Sets.concat([part.antecedents for part in parts]),
-            Sets.concat([part.consequents for part in parts]),
+            ItemsetArray.concat([part.antecedents for part in parts]),
+            ItemsetArray.concat([part.consequents for part in parts]),
             np.concatenate([np.zeros(0, np.int64), *(part.freq for part in parts)]),
         )
 
@@ -47,11 +47,11 @@ class Rules:
     def where(self, wanted: Array) -> "Rules":
         return self if wanted.all() else self.take(np.flatnonzero(wanted))
 
-    def counts(self, catalog: Catalog) -> Counts:
+    def counts(self, catalog: ItemDictionary) -> Counts:
         baskets = catalog.baskets_of(self.consequents)
         return Counts(self.freq, self.antecedents.counts, self.consequents.counts, baskets)
 
-    def best(self, how_many: int, catalog: Catalog) -> "Rules":
+    def best(self, how_many: int, catalog: ItemDictionary) -> "Rules":
         """The first by lift, then confidence, then support."""
         counts = self.counts(catalog)
         lift = MEASURES["lift"].of(counts)
@@ -65,17 +65,17 @@ class Rules:
 
 
 class Round(NamedTuple):
-    ask: Callable[[Rules], Iterator[Sets]]
+    ask: Callable[[Rules], Iterator[ItemsetArray]]
     judge: Callable[[Rules, Array], Rules]
     """Gets the counts of all that was asked, in order."""
 
 
 class RuleBuilder:
-    def __init__(self, catalog: Catalog, settings: Settings) -> None:
+    def __init__(self, catalog: ItemDictionary, settings: Settings) -> None:
         self._catalog, self._settings = catalog, settings
         self._left, self._right = sides(catalog, settings)
 
-    def drafts(self, itemsets: Sets, lookup: Lookup | None = None) -> Iterator[Rules]:
+    def drafts(self, itemsets: ItemsetArray, lookup: Lookup | None = None) -> Iterator[Rules]:
         """Every allowed way to split the itemsets in two. A `lookup` spares the hopeless ones."""
         single = self._settings.max_consequent_length == 1
         allowed, forced = self._right[itemsets.items], ~self._left[itemsets.items]
@@ -95,7 +95,9 @@ class RuleBuilder:
         else:
             yield from self._longer_drafts(itemsets, places, forced)
 
-    def _longer_drafts(self, itemsets: Sets, places: Array, forced: Array) -> Iterator[Rules]:
+    def _longer_drafts(
+        self, itemsets: ItemsetArray, places: Array, forced: Array
+    ) -> Iterator[Rules]:
         """Consequents of the items at `places`, with all those that an antecedent may not hold."""
         allowed = np.zeros(len(forced), bool)
         allowed[places] = True
@@ -106,7 +108,7 @@ class RuleBuilder:
             rest = itemsets.take(rows, without=consequents)
             yield self._draft(rest, consequents, np.full(len(rest), UNKNOWN))
 
-    def _draft(self, rest: Sets, consequents: Sets, counts: Array) -> Rules:
+    def _draft(self, rest: ItemsetArray, consequents: ItemsetArray, counts: Array) -> Rules:
         singly = self._catalog.freq[consequents.firsts]
         return Rules(rest.with_counts(counts), consequents.with_counts(singly), rest.counts)
 
@@ -120,7 +122,7 @@ class RuleBuilder:
             rounds += [self._redundancy(1, 1), self._redundancy(2, ANY_LENGTH)]
         return rounds
 
-    def _unknown_antecedents(self, rules: Rules) -> Iterator[Sets]:
+    def _unknown_antecedents(self, rules: Rules) -> Iterator[ItemsetArray]:
         if UNKNOWN in rules.antecedents.counts[:1]:  # a block of drafts has them all or none
             yield rules.antecedents
 
@@ -143,11 +145,11 @@ class RuleBuilder:
     def _redundancy(self, fewest: int, most: int) -> Round:
         """Compare each rule with those that drop between `fewest` and `most` of its antecedent."""
 
-        def dropped(rules: Rules) -> Iterator[tuple[Sets, Array]]:
+        def dropped(rules: Rules) -> Iterator[tuple[ItemsetArray, Array]]:
             sets = rules.antecedents
             return _proper_subsets(sets, as_families(sets, True), fewest, most)
 
-        def ask(rules: Rules) -> Iterator[Sets]:
+        def ask(rules: Rules) -> Iterator[ItemsetArray]:
             itemsets = _union(rules.antecedents, rules.consequents, len(self._catalog))
             for items, rows in dropped(rules):
                 yield rules.antecedents.take(rows, without=items)
@@ -164,8 +166,8 @@ class RuleBuilder:
 
 
 def _proper_subsets(
-    sets: Sets, choices: Sets, fewest: int, most: int
-) -> Iterator[tuple[Sets, Array]]:
+    sets: ItemsetArray, choices: ItemsetArray, fewest: int, most: int
+) -> Iterator[tuple[ItemsetArray, Array]]:
     """The members of each set's family of `choices` that are not the whole set, with its row."""
     at_once = max(BLOCK_ITEMS // int(sets.lengths.max(initial=1)), 1)
     for subsets, rows in members(choices, fewest, most, at_once):
@@ -173,7 +175,9 @@ def _proper_subsets(
         yield subsets.where(proper), rows[proper]
 
 
-def _union(left: Sets, right: Sets, width: int) -> Sets:
+def _union(left: ItemsetArray, right: ItemsetArray, width: int) -> ItemsetArray:
     in_turn = np.arange(2 * len(left)).reshape(2, -1).T.ravel()
-    both = Sets.concat([left, right]).take(in_turn)
-    return Sets(both.offsets[::2].copy(), both.items, left.counts).relabelled(np.arange(width))
+    both = ItemsetArray.concat([left, right]).take(in_turn)
+    return ItemsetArray(both.offsets[::2].copy(), both.items, left.counts).relabelled(
+        np.arange(width)
+    )

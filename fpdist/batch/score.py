@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from fpdist.batch import keys
-from fpdist.batch.catalog import Catalog
-from fpdist.batch.encode import ITEMS
+from fpdist.arrays import values as keys
+from fpdist.arrays.baskets import ITEMS
+from fpdist.arrays.dictionary import ItemDictionary
+from fpdist.arrays.itemsets import BLOCK_ITEMS, ItemsetArray, offsets_of
 from fpdist.batch.rules import Rules
-from fpdist.batch.sets import BLOCK_ITEMS, Sets, offsets_of
 from fpdist.errors import UsageError
+from fpdist.kernels.itemsets import Array
 from fpdist.kernels.score import Trie, score
-from fpdist.kernels.sets import Array
 from fpdist.measures import MEASURES
 
 FIELDS = ("item", "confidence", "lift", "antecedent")
@@ -28,15 +28,15 @@ def check_k(k: object) -> None:
 class Scorer:
     """An offer is one item of one rule's consequent."""
 
-    catalog: Catalog
+    catalog: ItemDictionary
     trie: Trie
-    antecedents: Sets  # per rule
+    antecedents: ItemsetArray  # per rule
     confidence: Array  # per rule
     lift: Array  # per rule
     rule: Array  # per offer
 
     @classmethod
-    def of(cls, blocks: Sequence[Rules], catalog: Catalog) -> "Scorer":
+    def of(cls, blocks: Sequence[Rules], catalog: ItemDictionary) -> "Scorer":
         rules = Rules.concat(blocks)
         counts = rules.counts(catalog)
         confidence, lift = MEASURES["confidence"].of(counts), MEASURES["lift"].of(counts)
@@ -59,14 +59,16 @@ class Scorer:
         trie = Trie(*(column.astype(np.int32) for column in columns))
         return cls(catalog, trie, rules.antecedents, confidence, lift, rule.astype(np.int32))
 
-    def offers(self, baskets: Sets, limit: int | None) -> Iterator[Sets]:
+    def offers(self, baskets: ItemsetArray, limit: int | None) -> Iterator[ItemsetArray]:
         """Each basket's best offers, for one run of baskets after another."""
         items = len(self.catalog)
         limit = min(limit or items, items)
         work, stack = np.zeros((3, items), np.int32), np.empty(len(self.trie.item) + 1, np.int32)
         done = 0
         while done < len(baskets):
-            out = Sets.room(len(baskets) - done, min(len(baskets) * limit, BLOCK_ITEMS + limit))
+            out = ItemsetArray.allocate(
+                len(baskets) - done, min(len(baskets) * limit, BLOCK_ITEMS + limit)
+            )
             more = score(self.trie, baskets.packed, done, limit, work, stack, out.packed)
             done += more
             yield out[:more]
@@ -84,7 +86,7 @@ class Scorer:
                 yield pa.ListArray.from_arrays(block.offsets.astype(np.int32), values)
 
 
-def _trie_of(antecedents: Sets, catalog: Catalog) -> tuple[Array, Array, Array]:
+def _trie_of(antecedents: ItemsetArray, catalog: ItemDictionary) -> tuple[Array, Array, Array]:
     """Each antecedent's node, the parents of the nodes below the roots, and every node's item.
 
     Rare items come first, so that few baskets enter a branch.

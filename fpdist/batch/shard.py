@@ -4,17 +4,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fpdist.batch import keys
-from fpdist.batch.catalog import Catalog
-from fpdist.batch.encode import Encoded
+from fpdist.arrays import values as keys
+from fpdist.arrays.baskets import BasketBlock
+from fpdist.arrays.dictionary import ItemDictionary
+from fpdist.arrays.itemsets import ItemsetArray
 from fpdist.batch.groups import Groups
 from fpdist.batch.rank import Ranking
-from fpdist.batch.sets import Sets
-from fpdist.kernels.sets import Array
+from fpdist.kernels.itemsets import Array
 from fpdist.kernels.shard import conditional_transactions
 
 
-def ranked(block: Encoded, catalog: Catalog, ranking: Ranking) -> tuple[Sets, Array]:
+def ranked(
+    block: BasketBlock, catalog: ItemDictionary, ranking: Ranking
+) -> tuple[ItemsetArray, Array]:
     """The baskets as ascending ranks, and the rank of each of the block's items, or -1."""
     segment = keys.find_rows(block.segments, catalog.segments)[block.segment_of_item]
     number = catalog.numbers_of(segment, catalog.places_of(block.values))
@@ -24,8 +26,12 @@ def ranked(block: Encoded, catalog: Catalog, ranking: Ranking) -> tuple[Sets, Ar
 
 
 def shard(
-    block: Encoded, catalog: Catalog, ranking: Ranking, groups: Groups, combine: np.ufunc = np.add
-) -> Iterator[tuple[int, Sets]]:
+    block: BasketBlock,
+    catalog: ItemDictionary,
+    ranking: Ranking,
+    groups: Groups,
+    combine: np.ufunc = np.add,
+) -> Iterator[tuple[int, ItemsetArray]]:
     """Each group's transactions, with equal ones merged into a count."""
     baskets, rank = ranked(block, catalog, ranking)
     column_of = np.full(len(ranking) + 1, -1)
@@ -33,7 +39,7 @@ def shard(
     for group in range(len(groups)):
         ranks = groups.ranks[groups.stretch(group)]
         ranks = ranks[column_of[ranks] >= 0]
-        out = Sets.room(len(baskets), len(baskets.items))
+        out = ItemsetArray.allocate(len(baskets), len(baskets.items))
         taken = conditional_transactions(
             baskets.packed,
             block.holders.packed,

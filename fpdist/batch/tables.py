@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from fpdist.batch import keys
-from fpdist.batch.catalog import Catalog
+from fpdist.arrays import values as keys
+from fpdist.arrays.baskets import ITEMS
+from fpdist.arrays.dictionary import ItemDictionary
+from fpdist.arrays.itemsets import ItemsetArray
 from fpdist.batch.count import FREQ, ITEM
-from fpdist.batch.encode import ITEMS
 from fpdist.batch.rules import Rules
-from fpdist.batch.sets import Sets
-from fpdist.kernels.sets import Array
+from fpdist.kernels.itemsets import Array
 from fpdist.measures import MEASURES
 
 ANTECEDENT, CONSEQUENT = "antecedent", "consequent"
@@ -23,13 +23,13 @@ ANTECEDENT, CONSEQUENT = "antecedent", "consequent"
 class Form:
     """How a result's tables look. Segment columns lead each."""
 
-    catalog: Catalog
+    catalog: ItemDictionary
     segment_cols: Sequence[str]
     measures: Sequence[str]
     for_files: bool = False
     """Leave items as a dictionary and indices, which Parquet takes several times faster."""
 
-    def itemset_batches(self, itemsets: Sets) -> Iterator[pa.RecordBatch]:
+    def itemset_batches(self, itemsets: ItemsetArray) -> Iterator[pa.RecordBatch]:
         return map(self._itemset_batch, itemsets.blocks(self.catalog.block_items))
 
     def rule_batches(self, rules: Rules) -> Iterator[pa.RecordBatch]:
@@ -48,7 +48,7 @@ class Form:
         return self._batch(self.catalog.segment_of(rules.consequents), columns)
 
     def no_itemsets(self) -> pa.RecordBatch:
-        return self._itemset_batch(Sets.room(0, 0))
+        return self._itemset_batch(ItemsetArray.allocate(0, 0))
 
     def no_rules(self) -> pa.RecordBatch:
         return self.rule_batch(Rules.concat([]))
@@ -62,12 +62,12 @@ class Form:
         columns = {"baskets": self.catalog.baskets, "min_count": self.catalog.min_count}
         return pa.table(self._batch(np.arange(len(self.catalog.baskets)), columns))
 
-    def _itemset_batch(self, itemsets: Sets) -> pa.RecordBatch:
+    def _itemset_batch(self, itemsets: ItemsetArray) -> pa.RecordBatch:
         support = itemsets.counts / self.catalog.baskets_of(itemsets)
         columns = {ITEMS: self._lists(itemsets), FREQ: itemsets.counts, "support": support}
         return self._batch(self.catalog.segment_of(itemsets), columns)
 
-    def _lists(self, sets: Sets) -> pa.Array:
+    def _lists(self, sets: ItemsetArray) -> pa.Array:
         return self.catalog.lists(sets, as_dictionary=self.for_files)
 
     def _batch(self, segment: Array, columns: dict[str, Any]) -> pa.RecordBatch:
@@ -75,12 +75,12 @@ class Form:
         return pa.record_batch([*segments, *columns.values()], [*self.segment_cols, *columns])
 
 
-def read_itemsets(table: pa.Table, catalog: Catalog) -> Sets:
+def read_itemsets(table: pa.Table, catalog: ItemDictionary) -> ItemsetArray:
     itemsets = catalog.encode(table, ITEMS).relabelled(np.arange(len(catalog)))
     return itemsets.with_counts(keys.numbers(table[FREQ]).copy())
 
 
-def read_rules(table: pa.Table, catalog: Catalog) -> Rules:
+def read_rules(table: pa.Table, catalog: ItemDictionary) -> Rules:
     """The counts are whole numbers, so the stored ratios give them back exactly."""
     antecedents, consequents = catalog.encode(table, ANTECEDENT), catalog.encode(table, CONSEQUENT)
     baskets = catalog.baskets_of(consequents)

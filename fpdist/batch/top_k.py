@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fpdist.batch.catalog import Catalog
-from fpdist.batch.families import sizes
+from fpdist.arrays.dictionary import ItemDictionary
+from fpdist.arrays.families import sizes
+from fpdist.arrays.itemsets import offsets_of
 from fpdist.batch.mine import FAMILIES_AT_ONCE, Miner
 from fpdist.batch.rank import Ranking
-from fpdist.batch.sets import offsets_of
-from fpdist.kernels.sets import Array
+from fpdist.kernels.itemsets import Array
 
 DENSE_ITEMS = 8
 
@@ -42,7 +42,7 @@ def best(parts: Sequence[Histogram], k: int) -> tuple[Histogram, Histogram]:
     return bars.where(before < k), bars.where((before < k) & (before + bars.itemsets >= k))
 
 
-def first_guess(catalog: Catalog, k: int) -> Array:
+def first_guess(catalog: ItemDictionary, k: int) -> Array:
     """For each segment, a threshold that is cheap to try and may well leave K itemsets."""
     guess = catalog.min_count.copy()
     _, kth_item = best([Histogram(catalog.segment, catalog.freq, np.ones(len(catalog)))], k)
@@ -54,7 +54,7 @@ def first_guess(catalog: Catalog, k: int) -> Array:
     return np.where(dense, np.maximum(guess, quarter), guess)
 
 
-def search(miner: Miner, catalog: Catalog, ranking: Ranking, k: int) -> Iterator[Histogram]:
+def search(miner: Miner, catalog: ItemDictionary, ranking: Ranking, k: int) -> Iterator[Histogram]:
     """A group's best counts. Once a segment has K itemsets, only better ones are looked for."""
     first_rank = offsets_of(np.bincount(catalog.segment[ranking.item]))
     current = NOTHING

@@ -10,9 +10,9 @@ from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.types import ArrayType, BinaryType, DataType, MapType, StringType, StructType
 
+from fpdist.engine.spark.hadoop import HadoopFiles
 from fpdist.errors import UsageError
-from fpdist.spark.cells import column
-from fpdist.spark.files import HadoopFiles
+from fpdist.inputs.spark_cells import column
 
 SPREADSHEET_ROWS = 1_048_575
 _FORMULA = r"^(?=\s*[=+\-@]|[\t\r])"

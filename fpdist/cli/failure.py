@@ -10,7 +10,7 @@ import click
 from fpdist.cli.options import flag
 from fpdist.cli.terminal import printable
 from fpdist.errors import DataError, FpdistError, LimitError, UsageError, explained
-from fpdist.sources.secrets import redact
+from fpdist.inputs.secrets import redact
 
 FAILED, USAGE, BAD_DATA, TOO_LARGE, INTERRUPTED = 1, 2, 3, 4, 130
 EXIT_CODES_HELP = (

@@ -12,13 +12,13 @@ from fpdist.cli.labels import Names, collect_names, with_names
 from fpdist.cli.options import Request
 from fpdist.cli.session import Session
 from fpdist.cli.terminal import Log
+from fpdist.engine.spark.compat import is_local
+from fpdist.inputs.reader import read_baskets
+from fpdist.inputs.spark_cells import column
 from fpdist.local.warm import warm
+from fpdist.model.manifest import ITEMS, ITEMSETS, MANIFEST, RULES, Manifest
 from fpdist.settings import Settings
-from fpdist.sources.reader import read_baskets
-from fpdist.spark.cells import column
 from fpdist.spark.mining import mine
-from fpdist.spark.platform import is_local
-from fpdist.store.manifest import ITEMS, ITEMSETS, MANIFEST, RULES, Manifest
 
 # For each table: its lists of items, and the measures that sort it best first.
 _LISTS = {ITEMSETS: ["items"], RULES: ["antecedent", "consequent"]}

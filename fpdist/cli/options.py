@@ -8,9 +8,9 @@ import click
 
 from fpdist.cli.config import CONFIG
 from fpdist.errors import UsageError, spell
-from fpdist.layouts import Layout
+from fpdist.inputs.layout import Layout
+from fpdist.inputs.options import Source
 from fpdist.settings import PARAMETERS, Parameter, Settings
-from fpdist.sources.options import Source
 
 T = TypeVar("T", bound="Layout | Source | Request")
 

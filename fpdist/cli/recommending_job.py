@@ -13,12 +13,12 @@ from fpdist.cli.options import Request
 from fpdist.cli.session import Session
 from fpdist.cli.terminal import Log, printable
 from fpdist.errors import DataError, UsageError
+from fpdist.inputs.reader import read_baskets
+from fpdist.inputs.secrets import redact
+from fpdist.inputs.spark_cells import column
+from fpdist.model.manifest import ITEMS
 from fpdist.report.wording import counted
-from fpdist.sources.reader import read_baskets
-from fpdist.sources.secrets import redact
-from fpdist.spark.cells import column
 from fpdist.spark.result import SparkResult
-from fpdist.store.manifest import ITEMS
 from fpdist.version import __version__
 
 RECOMMENDATIONS = "recommendations"

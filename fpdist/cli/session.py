@@ -106,7 +106,7 @@ def _local_settings(request: Request) -> dict[str, str]:
         "spark.app.name": "fpdist",
         "spark.driver.memory": f"{_heap_mb()}m",
         "spark.driver.extraJavaOptions": " ".join(options),
-        "spark.python.daemon.module": "fpdist.spark.daemon",
+        "spark.python.daemon.module": "fpdist.engine.spark.daemon",
         "spark.sql.artifact.isolation.enabled": "false",  # it too would split the workers
         "spark.sql.shuffle.partitions": str(os.cpu_count()),
         "spark.ui.enabled": "false",

@@ -9,10 +9,10 @@ from rich.table import Table
 
 from fpdist.cli.options import flag
 from fpdist.cli.terminal import plain_console, printable
+from fpdist.inputs.secrets import redact
+from fpdist.model.manifest import Manifest
 from fpdist.report.wording import LEFT_OUT, counted
 from fpdist.settings import PARAMETERS, Settings
-from fpdist.sources.secrets import redact
-from fpdist.store.manifest import Manifest
 
 
 def show(

@@ -12,7 +12,7 @@ from rich.text import Text
 
 from fpdist.cli.options import Request, flag
 from fpdist.errors import spell
-from fpdist.sources.secrets import redact
+from fpdist.inputs.secrets import redact
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 

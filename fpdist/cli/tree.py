@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from fpdist.errors import DataError, UsageError
+from fpdist.inputs.options import Source
 from fpdist.settings import PARAMETERS
-from fpdist.sources.options import Source
 
 MOST_CHARACTERS = 100_000
 _HELP = {field.name: field.metadata["help"] for field in fields(Source)}
@@ -41,7 +41,7 @@ def tree(
 
 def _baskets(source: Source) -> list[list[str]]:
     """Split the lines as `mine` does when it samples a file."""
-    from fpdist.sources.dialect import Dialect, Spaces, is_delimited
+    from fpdist.inputs.dialect import Dialect, Spaces, is_delimited
 
     lines = _lines(source)
     filled = [line for line in lines if line.strip()]

@@ -8,16 +8,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fpdist.batch import keys
-from fpdist.batch.catalog import Catalog
+from fpdist.arrays import values as keys
+from fpdist.arrays.baskets import encode
+from fpdist.arrays.dictionary import ItemDictionary
+from fpdist.arrays.itemsets import ItemsetArray
 from fpdist.batch.count import FREQ, ITEM, item_counts
-from fpdist.batch.encode import encode
 from fpdist.batch.groups import Groups
 from fpdist.batch.mine import fp_tree, scratch_for
 from fpdist.batch.rank import Ranking
-from fpdist.batch.sets import Sets
 from fpdist.batch.shard import ranked, shard
-from fpdist.kernels.sets import Array
+from fpdist.kernels.itemsets import Array
 from fpdist.kernels.tree import ENTRY, PATH, Tree, count_base, filter_base
 from fpdist.settings import Settings
 
@@ -29,7 +29,7 @@ class Path(NamedTuple):
     baskets: int
 
 
-def paths_of(sets: Sets) -> list[Path]:
+def paths_of(sets: ItemsetArray) -> list[Path]:
     ranks = (tuple(sets.items[start:stop].tolist()) for start, stop in pairwise(sets.offsets))
     return list(map(Path, ranks, sets.counts.tolist()))
 
@@ -42,7 +42,7 @@ class Ranked:
         counts = item_counts(self._block)
         frequent = pc.greater_equal(counts[FREQ], min_count)
         sizes = np.array([baskets.num_rows]), np.array([min_count])
-        self._catalog = Catalog.of(keys.NO_COLUMNS, *sizes, counts.filter(frequent))
+        self._catalog = ItemDictionary.of(keys.NO_COLUMNS, *sizes, counts.filter(frequent))
         self._ranking = Ranking.of(self._catalog, Settings(min_count=min_count))
 
         self.items: pa.Array = self._catalog.decode(self._ranking.item)  # per rank
@@ -63,11 +63,11 @@ class Ranked:
         sent = dict(shard(self._block, self._catalog, self._ranking, groups))
         for group in range(number):
             ranks = groups.ranks[groups.stretch(group)].tolist()
-            yield ranks, paths_of(sent.get(group, Sets.room(0, 0)))
+            yield ranks, paths_of(sent.get(group, ItemsetArray.allocate(0, 0)))
 
 
 class FPTree:
-    def __init__(self, transactions: Sets, counts: Array) -> None:
+    def __init__(self, transactions: ItemsetArray, counts: Array) -> None:
         """`counts` has a place per rank, with 0 for an item that is not in the tree."""
         self.transactions = transactions
         self.header: dict[int, int] = {rank: n for rank, n in enumerate(counts.tolist()) if n}
@@ -103,5 +103,7 @@ class FPTree:
         out = Tree(np.empty(len(self._tree.cells) + 1, np.int32), np.empty(len(base), PATH))
         cells, rows = filter_base(self._tree.cells, base, counts, out, 0, 0)
         kept = out.paths[:rows]
-        transactions = Sets.of(kept["stop"] - kept["start"], out.cells[:cells], kept["count"])
+        transactions = ItemsetArray.of(
+            kept["stop"] - kept["start"], out.cells[:cells], kept["count"]
+        )
         return FPTree(transactions, counts)

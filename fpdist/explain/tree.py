@@ -7,15 +7,15 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fpdist.batch.catalog import as_items
-from fpdist.batch.encode import ITEMS
+from fpdist.arrays.baskets import ITEMS
+from fpdist.arrays.dictionary import as_items
 from fpdist.errors import LimitError, UsageError
 from fpdist.explain import draw
 from fpdist.explain.steps import FPTree, Path, Ranked, paths_of
-from fpdist.layouts import Layout
+from fpdist.inputs.arrow_layouts import to_table
+from fpdist.inputs.layout import Layout
+from fpdist.inputs.lists import is_basket
 from fpdist.local.api import mine
-from fpdist.local.baskets import to_table
-from fpdist.local.lists import is_basket
 from fpdist.settings import PARAMETERS
 
 MOST_BASKETS = 100

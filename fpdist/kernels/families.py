@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from fpdist.kernels.itemsets import Array, Packed
 from fpdist.kernels.jit import kernel
-from fpdist.kernels.sets import Array, Packed
 
 FAMILY, CHOSEN = range(2)
 BEYOND = 2**31 - 1  # ends a list of items

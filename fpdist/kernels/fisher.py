@@ -2,8 +2,8 @@
 
 from math import exp, lgamma
 
+from fpdist.kernels.itemsets import Array
 from fpdist.kernels.jit import kernel, subroutine
-from fpdist.kernels.sets import Array
 
 
 @subroutine

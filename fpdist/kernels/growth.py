@@ -16,8 +16,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fpdist.kernels import masks
+from fpdist.kernels.itemsets import Array, Packed
 from fpdist.kernels.jit import as_int, kernel, subroutine
-from fpdist.kernels.sets import Array, Packed
 from fpdist.kernels.tree import Scratch, Tree, count_base, filter_base, plant
 
 FREQUENT, CLOSED, MAXIMAL = range(3)

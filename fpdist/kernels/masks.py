@@ -5,8 +5,8 @@ Nearly all the work on dense data happens here.
 
 import numpy as np
 
+from fpdist.kernels.itemsets import Array
 from fpdist.kernels.jit import as_int, lowest_bit, subroutine
-from fpdist.kernels.sets import Array
 
 MASK_BITS = 63
 MASK = np.dtype([("bits", "i8"), ("count", "i8")])

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from fpdist.kernels.itemsets import Array, Packed, sort
 from fpdist.kernels.jit import kernel
-from fpdist.kernels.sets import Array, Packed, sort
 
 
 class Trie(NamedTuple):

@@ -1,7 +1,7 @@
 """Conditional transactions: what a group of items needs to know of each basket."""
 
+from fpdist.kernels.itemsets import Array, Packed
 from fpdist.kernels.jit import kernel
-from fpdist.kernels.sets import Array, Packed
 
 
 @kernel

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from fpdist.kernels.itemsets import Array, Packed
 from fpdist.kernels.jit import count_bits, kernel, prefetch
-from fpdist.kernels.sets import Array, Packed
 
 WORDS = 64  # sets are taken 64 * WORDS at a time, so that their bit rows stay in the cache
 PLANES = 63

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fpdist.kernels.itemsets import Array, sort
 from fpdist.kernels.jit import kernel, subroutine
-from fpdist.kernels.sets import Array, sort
 
 PATH = np.dtype([("start", "i4"), ("stop", "i4"), ("count", "i8")])
 # An item's nodes are paths[first:end]. In a tree of bit masks, `first` is the item's bit.

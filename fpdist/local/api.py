@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from fpdist.batch.encode import ITEMS, WEIGHT, segment_column
+from fpdist.arrays.baskets import ITEMS, WEIGHT, segment_column
+from fpdist.engine.threads import ThreadBlocks, usable_cores
 from fpdist.errors import UsageError
-from fpdist.layouts import ROWS_WITHOUT_KEY, Layout, as_names
-from fpdist.local.baskets import to_table
+from fpdist.inputs.arrow_layouts import to_table
+from fpdist.inputs.layout import ROWS_WITHOUT_KEY, Layout, as_names
 from fpdist.local.folder import LocalFolder
 from fpdist.local.result import Result
-from fpdist.local.threads import ThreadBlocks, usable_cores
+from fpdist.model.manifest import NAMES
 from fpdist.plan import job, stored
 from fpdist.settings import Settings
-from fpdist.store.manifest import NAMES
 
 ROWS_PER_THREAD = 1000
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from fpdist.local.threads import ThreadBlocks
-from fpdist.store.files import LocalFiles
+from fpdist.engine.files import LocalFiles
+from fpdist.engine.threads import ThreadBlocks
 from fpdist.store.parts import data_files
 
 

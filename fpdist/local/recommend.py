@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from fpdist.arrays.itemsets import ItemsetArray
 from fpdist.batch.score import FIELDS, Scorer, check_k
-from fpdist.batch.sets import Sets
 from fpdist.errors import DataError, UsageError
 
 
@@ -28,7 +28,9 @@ class Recommender:
         known = self._numbers.get(self._key(segment), {})
         items = np.array([known.get(item, -1) for item in self._items(basket)], np.int32)
         scorer, values = self._scorer, self._values
-        (offers,) = scorer.offers(Sets(np.array([0, len(items)]), items, np.ones(1, np.int64)), k)
+        (offers,) = scorer.offers(
+            ItemsetArray(np.array([0, len(items)]), items, np.ones(1, np.int64)), k
+        )
         rules, antecedents = scorer.rule[offers.items], scorer.antecedents
         columns = (
             [values[item] for item in scorer.trie.offered[offers.items].tolist()],

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from fpdist.engine.files import LocalFiles
 from fpdist.errors import UsageError
 from fpdist.local.recommend import Recommender
+from fpdist.model import manifest
+from fpdist.model.publish import publishing
 from fpdist.plan import saving
 from fpdist.plan.findings import RULE_OPTIONS, Findings
 from fpdist.plan.itemsets import GroupReport
-from fpdist.store import manifest
-from fpdist.store.files import LocalFiles
-from fpdist.store.folder import publishing
 from fpdist.store.parts import write_table
 
 SHOWN_RULES = 10

@@ -8,15 +8,15 @@ from pyspark.ml import Model
 from pyspark.ml.util import MLReadable, MLReader, MLWritable, MLWriter
 from pyspark.sql import DataFrame
 
+from fpdist.engine.spark import compat as platform
+from fpdist.engine.spark.hadoop import HadoopFiles
 from fpdist.errors import UsageError, camel_case, explained
 from fpdist.ml.params import FPGrowthParams, add_setters
+from fpdist.model.manifest import Manifest
+from fpdist.model.publish import publishing
 from fpdist.plan.findings import RULE_OPTIONS
-from fpdist.spark import platform
-from fpdist.spark.files import HadoopFiles
 from fpdist.spark.folder import SparkFolder
 from fpdist.spark.result import SparkResult
-from fpdist.store.folder import publishing
-from fpdist.store.manifest import Manifest
 
 
 class FPGrowthModel(Model, FPGrowthParams, MLReadable["FPGrowthModel"], MLWritable):

@@ -6,15 +6,15 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from fpdist.batch.catalog import Catalog
+from fpdist.arrays.dictionary import ItemDictionary
+from fpdist.arrays.families import members
+from fpdist.arrays.itemsets import ItemsetArray, rows_by
 from fpdist.batch.count import Totals
-from fpdist.batch.families import members
 from fpdist.batch.groups import Groups
 from fpdist.batch.lookup import Lookup, Supersets, Table
 from fpdist.batch.rank import Ranking
-from fpdist.batch.sets import Sets, rows_by
-from fpdist.kernels.sets import Array
-from fpdist.plan.blocks import Blocks, Letter
+from fpdist.engine.dataset import Blocks, Letter
+from fpdist.kernels.itemsets import Array
 from fpdist.plan.transactions import Shuffle
 from fpdist.settings import Settings
 
@@ -28,29 +28,29 @@ class Source(Protocol):
     def lookup(self, owner: int, letters: Iterator[Any]) -> Lookup:
         """Make one owner's part ready for questions."""
 
-    def owners_of(self, itemsets: Sets) -> Array: ...
+    def owners_of(self, itemsets: ItemsetArray) -> Array: ...
 
 
 @dataclass(frozen=True)
 class FromItemsets:
     """A result that has every subset of its itemsets holds their counts itself."""
 
-    catalog: Catalog
+    catalog: ItemDictionary
     longest: int
     owners: int = 1
 
-    def send(self, _: int, blocks: Iterator[Sets]) -> Iterator[Letter]:
+    def send(self, _: int, blocks: Iterator[ItemsetArray]) -> Iterator[Letter]:
         for families in blocks:
             for itemsets, _rows in members(families, 2, self.longest):
                 for owner, rows in rows_by(self.owners_of(itemsets)):
                     yield Letter(owner, itemsets.take(rows))
 
-    def lookup(self, _: int, letters: Iterator[Sets]) -> Table:
+    def lookup(self, _: int, letters: Iterator[ItemsetArray]) -> Table:
         items = len(self.catalog)
-        singles = Sets.of(np.ones(items, np.int64), np.arange(items), self.catalog.freq)
-        return Table(Sets.concat([*letters, singles]))
+        singles = ItemsetArray.of(np.ones(items, np.int64), np.arange(items), self.catalog.freq)
+        return Table(ItemsetArray.concat([*letters, singles]))
 
-    def owners_of(self, itemsets: Sets) -> Array:
+    def owners_of(self, itemsets: ItemsetArray) -> Array:
         # The high bits, since the low ones choose the slot in the owner's table.
         return (itemsets.hashes() >> np.uint64(32)) % np.uint64(self.owners)
 
@@ -62,7 +62,9 @@ class FromSupersets:
     shuffle: Shuffle
 
     @classmethod
-    def of(cls, catalog: Catalog, supersets: "SupersetBlocks", owners: int) -> "FromSupersets":
+    def of(
+        cls, catalog: ItemDictionary, supersets: "SupersetBlocks", owners: int
+    ) -> "FromSupersets":
         ranking = Ranking.of(catalog, Settings())
         ranks = np.arange(len(ranking))
         groups = Groups.of(ranks, ranks, np.ones_like(ranks), owners)
@@ -75,11 +77,11 @@ class FromSupersets:
 
     def lookup(self, owner: int, letters: Iterator[Any]) -> Supersets:
         sets = self.shuffle.receive(owner, letters, room=float("inf"))
-        assert isinstance(sets, Sets)
+        assert isinstance(sets, ItemsetArray)
         combine = self.shuffle.combine
         return Supersets(sets.merged(combine), self.shuffle.ranking.rank, combine is np.maximum)
 
-    def owners_of(self, itemsets: Sets) -> Array:
+    def owners_of(self, itemsets: ItemsetArray) -> Array:
         last = np.maximum.reduceat(self.shuffle.ranking.rank[itemsets.items], itemsets.offsets[:-1])
         owners: Array = last % len(self.shuffle.groups)
         return owners

@@ -8,22 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from fpdist.batch.catalog import Catalog
-from fpdist.batch.families import members
+from fpdist.arrays.dictionary import ItemDictionary
+from fpdist.arrays.families import members
 from fpdist.batch.rank import lengths
 from fpdist.batch.rules import Rules
 from fpdist.batch.score import Scorer
 from fpdist.batch.tables import Form
+from fpdist.engine.dataset import Blocks
 from fpdist.errors import LimitError, UsageError
-from fpdist.kernels.sets import Array
-from fpdist.plan.blocks import Blocks
+from fpdist.kernels.itemsets import Array
+from fpdist.model.manifest import Manifest
 from fpdist.plan.counts import SupersetBlocks
 from fpdist.plan.digest import Digest
 from fpdist.plan.itemsets import Itemsets
 from fpdist.plan.limits import Kept, Limit
 from fpdist.plan.rules import build_rules
 from fpdist.settings import Settings
-from fpdist.store.manifest import Manifest
 
 RULE_FILTERS = ("min_confidence", "min_lift", "max_p_value", "prune_redundant")
 RULE_OPTIONS = (*RULE_FILTERS, "measures", "max_rules")
@@ -45,7 +45,7 @@ class StoredRules:
 @dataclass(frozen=True)
 class Findings:
     settings: Settings
-    catalog: Catalog
+    catalog: ItemDictionary
     manifest: Manifest
     itemsets: Callable[[], Itemsets]
     supersets: Callable[[], SupersetBlocks] | None = None

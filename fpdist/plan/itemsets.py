@@ -9,15 +9,16 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from fpdist.batch import families, top_k
-from fpdist.batch.catalog import Catalog
+from fpdist.arrays import families
+from fpdist.arrays.dictionary import ItemDictionary
+from fpdist.arrays.itemsets import ItemsetArray
+from fpdist.batch import top_k
 from fpdist.batch.groups import Groups, Workload
 from fpdist.batch.mine import Miner
 from fpdist.batch.rank import Ranking, lengths
-from fpdist.batch.sets import Sets
+from fpdist.engine.dataset import DRIVER, Blocks, Letter, Step
 from fpdist.errors import LimitError
-from fpdist.kernels.sets import Array
-from fpdist.plan.blocks import DRIVER, Blocks, Letter, Step
+from fpdist.kernels.itemsets import Array
 from fpdist.plan.limits import Limit
 from fpdist.plan.survey import Survey
 from fpdist.plan.transactions import Shuffle
@@ -61,7 +62,12 @@ class Itemsets:
 
     @classmethod
     def kept(
-        cls, blocks: Blocks, step: Step, partitions: int, catalog: Catalog, settings: Settings
+        cls,
+        blocks: Blocks,
+        step: Step,
+        partitions: int,
+        catalog: ItemDictionary,
+        settings: Settings,
     ) -> "Itemsets":
         """The families that the step makes, if they are within the limit."""
         ways_out = (
@@ -76,7 +82,7 @@ class Itemsets:
         return cls(kept.blocks, kept.found, Size.total(kept.notes), kept.letters)
 
 
-def mine_itemsets(survey: Survey, catalog: Catalog, settings: Settings) -> Itemsets:
+def mine_itemsets(survey: Survey, catalog: ItemDictionary, settings: Settings) -> Itemsets:
     def run(blocks: Blocks, step: Step, groups: int) -> tuple[Itemsets, list[Any]]:
         itemsets = Itemsets.kept(blocks, step, groups, catalog, settings)
         return itemsets, itemsets.reports
@@ -84,7 +90,7 @@ def mine_itemsets(survey: Survey, catalog: Catalog, settings: Settings) -> Items
     return _in_groups(survey, catalog, settings, lambda miner, _: miner.families(), run)
 
 
-def top_k_catalog(survey: Survey, settings: Settings, k: int) -> Catalog:
+def top_k_catalog(survey: Survey, settings: Settings, k: int) -> ItemDictionary:
     """The catalog at the threshold that leaves each segment K itemsets, with ties."""
     everything, floor = survey.catalog, survey.catalog.min_count
     guess, settled = top_k.first_guess(everything, k), np.zeros(len(floor), bool)
@@ -97,7 +103,7 @@ def top_k_catalog(survey: Survey, settings: Settings, k: int) -> Catalog:
     return everything.at_least(guess)
 
 
-def _best_counts(survey: Survey, catalog: Catalog, settings: Settings, k: int) -> list[Any]:
+def _best_counts(survey: Survey, catalog: ItemDictionary, settings: Settings, k: int) -> list[Any]:
     def search(miner: Miner, ranking: Ranking) -> Iterator[Letter | None]:
         for bars in top_k.search(miner, catalog, ranking, k):
             yield Letter(DRIVER, bars) if len(bars.freq) else None
@@ -111,7 +117,7 @@ def _best_counts(survey: Survey, catalog: Catalog, settings: Settings, k: int) -
 
 def _in_groups(
     survey: Survey,
-    catalog: Catalog,
+    catalog: ItemDictionary,
     settings: Settings,
     search: Callable[[Miner, Ranking], Iterable[Any]],
     run: Callable[[Blocks, Step, int], tuple[T, list[Any]]],
@@ -156,7 +162,7 @@ def _mine_group(
     letters: Iterator[Any],
 ) -> Iterator[Any]:
     transactions = shuffle.receive(group, letters, room)
-    if not isinstance(transactions, Sets):
+    if not isinstance(transactions, ItemsetArray):
         yield Letter(DRIVER, _Overflow(transactions))
         return
     began = time.thread_time()
@@ -168,7 +174,9 @@ def _mine_group(
     yield Letter(DRIVER, GroupReport(group, *size, planted - began, time.thread_time() - planted))
 
 
-def _measure(catalog: Catalog, shortest: int, longest: int, block: Sets) -> tuple[Array, Size]:
+def _measure(
+    catalog: ItemDictionary, shortest: int, longest: int, block: ItemsetArray
+) -> tuple[Array, Size]:
     sizes, widths = families.sizes(block, shortest, longest), block.lengths.clip(max=longest)
     found = np.bincount(catalog.segment[block.firsts >> 1], sizes, len(catalog.baskets))
     return found, Size(float((sizes * widths).sum()), int(widths.max()))

@@ -8,14 +8,14 @@ from typing import TypeVar
 import numpy as np
 import pyarrow as pa
 
+from fpdist.engine.dataset import Blocks
 from fpdist.errors import DataError
-from fpdist.plan.blocks import Blocks
+from fpdist.model.manifest import Manifest
 from fpdist.plan.counts import SupersetBlocks
 from fpdist.plan.findings import Findings
 from fpdist.plan.itemsets import mine_itemsets, top_k_catalog
 from fpdist.plan.survey import survey
 from fpdist.settings import Settings
-from fpdist.store.manifest import Manifest
 
 T = TypeVar("T")
 

@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from fpdist.batch.catalog import Catalog
+from fpdist.arrays.dictionary import ItemDictionary
+from fpdist.engine.dataset import DRIVER, Blocks, Letter, Step
 from fpdist.errors import LimitError
-from fpdist.kernels.sets import Array
-from fpdist.plan.blocks import DRIVER, Blocks, Letter, Step
+from fpdist.kernels.itemsets import Array
 
 LEAST_KEPT = 1 << 20
 
@@ -47,7 +47,7 @@ class Limit:
     condense: Callable[[list[Any]], Any]
     """Makes one note of several."""
 
-    def keep(self, blocks: Blocks, step: Step, partitions: int, catalog: Catalog) -> Kept:
+    def keep(self, blocks: Blocks, step: Step, partitions: int, catalog: ItemDictionary) -> Kept:
         """Keep what the step makes of the blocks, or raise LimitError."""
         share = max(1.25 * self.most / partitions, LEAST_KEPT)
         # An explosion should not fill the cache: past this much, first only count.
@@ -88,7 +88,7 @@ class Limit:
                 break
         yield Letter(DRIVER, tally)
 
-    def _refusal(self, found: Array, catalog: Catalog) -> LimitError:
+    def _refusal(self, found: Array, catalog: ItemDictionary) -> LimitError:
         message = f"There are more than {self.most:,} {self.what}. {self.ways_out}"
         if catalog.segments.num_columns:
             worst = int(found.argmax())

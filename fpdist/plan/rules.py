@@ -12,15 +12,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fpdist.batch.catalog import Catalog
-from fpdist.batch.families import members
+from fpdist.arrays.dictionary import ItemDictionary
+from fpdist.arrays.families import members
+from fpdist.arrays.itemsets import ItemsetArray, narrow, rows_by
 from fpdist.batch.groups import Workload
 from fpdist.batch.lookup import Lookup
 from fpdist.batch.rank import Ranking, lengths
 from fpdist.batch.rules import Round, RuleBuilder, Rules
-from fpdist.batch.sets import Sets, narrow, rows_by
-from fpdist.kernels.sets import Array
-from fpdist.plan.blocks import Blocks, Letter
+from fpdist.engine.dataset import Blocks, Letter
+from fpdist.kernels.itemsets import Array
 from fpdist.plan.counts import FromItemsets, FromSupersets, Source, SupersetBlocks
 from fpdist.plan.itemsets import Itemsets
 from fpdist.settings import Settings
@@ -30,7 +30,10 @@ SHARED_PART = 0.5  # of a task's room, for counts that every task gets
 
 
 def build_rules(
-    itemsets: Itemsets, supersets: SupersetBlocks | None, catalog: Catalog, settings: Settings
+    itemsets: Itemsets,
+    supersets: SupersetBlocks | None,
+    catalog: ItemDictionary,
+    settings: Settings,
 ) -> tuple[Blocks, int]:
     """Blocks of rules, and in how many partitions. Without `supersets`, the itemsets suffice."""
     families, builder = itemsets.families, RuleBuilder(catalog, settings)
@@ -39,7 +42,7 @@ def build_rules(
     itemset_bytes = 8 * itemsets.size.items + 64 * itemsets.count
     basket_bytes = 16 * supersets.totals.items + 64 * supersets.totals.rows if supersets else 0
 
-    def spelled_out(block: Sets) -> Iterator[Sets]:
+    def spelled_out(block: ItemsetArray) -> Iterator[ItemsetArray]:
         return (some for some, _ in members(block, max(shortest, 2), longest))
 
     if itemset_bytes + basket_bytes < SHARED_PART * families.room(settings):
@@ -49,8 +52,8 @@ def build_rules(
             counts = FromSupersets.of(catalog, supersets, owners=1)
             sources = [supersets.blocks.map(partial(_parts, counts))]
 
-        def gather(blocks: Iterator[Any]) -> tuple[Sets, Lookup]:
-            own: list[Sets] = []
+        def gather(blocks: Iterator[Any]) -> tuple[ItemsetArray, Lookup]:
+            own: list[ItemsetArray] = []
             parts = []
             for block in blocks:
                 if isinstance(block, _Part):
@@ -58,7 +61,7 @@ def build_rules(
                 else:
                     own += spelled_out(block)
             if counts:
-                return Sets.concat(own), counts.lookup(0, iter(parts))
+                return ItemsetArray.concat(own), counts.lookup(0, iter(parts))
             table = FromItemsets(catalog, longest).lookup(0, iter(own))
             return table.itemsets[: sum(map(len, own))], table
 
@@ -89,7 +92,7 @@ def _parts(source: Source, index: int, blocks: Iterator[Any]) -> Iterator[_Part]
 
 
 def _locally(
-    builder: RuleBuilder, tasks: int, task: int, shared: Iterator[tuple[Sets, Lookup]]
+    builder: RuleBuilder, tasks: int, task: int, shared: Iterator[tuple[ItemsetArray, Lookup]]
 ) -> Iterator[Rules | None]:
     itemsets, lookup = next(shared)
     laps = len(itemsets.items) // (tasks * lookup.appetite) + 1
@@ -109,7 +112,7 @@ class _Question(NamedTuple):
     home: int
     order: int
     places: Array
-    itemsets: Sets
+    itemsets: ItemsetArray
 
 
 class _Forward(NamedTuple):
@@ -152,7 +155,7 @@ def _answer(source: Source, owner: int, letters: Iterator[Any]) -> Iterator[Lett
 
 
 def _answers(lookup: Lookup, questions: list[_Question]) -> Iterator[Letter]:
-    counts = lookup.counts_of(Sets.concat([question.itemsets for question in questions]))
+    counts = lookup.counts_of(ItemsetArray.concat([question.itemsets for question in questions]))
     for question in questions:
         own, counts = np.split(counts, [len(question.itemsets)])
         yield Letter(question.home, (question.places, narrow(own)), question.order)

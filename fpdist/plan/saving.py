@@ -8,11 +8,11 @@ import pyarrow as pa
 
 from fpdist.batch.rules import Rules
 from fpdist.batch.tables import Form
-from fpdist.plan.blocks import DRIVER, Blocks, Letter
+from fpdist.engine.dataset import DRIVER, Blocks, Letter
+from fpdist.engine.files import LocalFiles
+from fpdist.model.manifest import ITEMS, ITEMSETS, RULES, SEGMENTS, Manifest
 from fpdist.plan.digest import Digest
 from fpdist.plan.findings import Findings
-from fpdist.store.files import LocalFiles
-from fpdist.store.manifest import ITEMS, ITEMSETS, RULES, SEGMENTS, Manifest
 from fpdist.store.parts import parquet_files, write_files
 
 

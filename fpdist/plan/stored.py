@@ -11,29 +11,30 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from fpdist.batch import keys, tables
-from fpdist.batch.catalog import Catalog
-from fpdist.batch.count import FREQ, ITEM, Totals, min_counts
-from fpdist.batch.encode import (
+from fpdist.arrays import values as keys
+from fpdist.arrays.baskets import (
     ITEMS,
     WEIGHT,
-    Encoded,
+    BasketBlock,
     encode,
     in_blocks,
     segment_column,
     segments_of,
 )
-from fpdist.batch.families import as_families
-from fpdist.batch.sets import Sets
+from fpdist.arrays.dictionary import ItemDictionary
+from fpdist.arrays.families import as_families
+from fpdist.arrays.itemsets import ItemsetArray
+from fpdist.batch import tables
+from fpdist.batch.count import FREQ, ITEM, Totals, min_counts
+from fpdist.engine.dataset import Blocks
 from fpdist.errors import UsageError
 from fpdist.measures import ALWAYS
-from fpdist.plan.blocks import Blocks
+from fpdist.model import manifest as stored
+from fpdist.model.manifest import Manifest, damaged, not_a_result
 from fpdist.plan.counts import SupersetBlocks
 from fpdist.plan.findings import Findings, StoredRules
 from fpdist.plan.itemsets import Itemsets
 from fpdist.settings import Settings
-from fpdist.store import manifest as stored
-from fpdist.store.manifest import Manifest, damaged, not_a_result
 
 METADATA = "metadata"  # Spark ML's own file, which a saved Pipeline looks for
 MLLIB_MODEL, MLLIB_ITEMSETS = "org.apache.spark.ml.fpm.FPGrowthModel", "data"
@@ -82,7 +83,7 @@ def reopen(folder: Folder) -> Reopened:
 
 
 def _findings(
-    folder: Folder, table: str, manifest: Manifest, catalog: Catalog, settings: Settings
+    folder: Folder, table: str, manifest: Manifest, catalog: ItemDictionary, settings: Settings
 ) -> Findings:
     segments = {name: segment_column(index) for index, name in enumerate(settings.segment_cols)}
     held: list[Blocks] = []
@@ -93,7 +94,7 @@ def _findings(
     # Opened now, so that a folder that is gone later is never taken for an empty one.
     stored_itemsets = read(table, [ITEMS, FREQ]).map(lambda _, batches: in_blocks(batches))
 
-    def as_families_of_one(_: int, blocks: Iterator[pa.Table]) -> Iterator[Sets]:
+    def as_families_of_one(_: int, blocks: Iterator[pa.Table]) -> Iterator[ItemsetArray]:
         return (as_families(tables.read_itemsets(block, catalog), False) for block in blocks)
 
     @cache
@@ -102,7 +103,7 @@ def _findings(
         held.append(kept.families)
         return kept
 
-    def as_baskets(itemsets: pa.Table) -> list[Encoded]:
+    def as_baskets(itemsets: pa.Table) -> list[BasketBlock]:
         return [encode(itemsets.rename_columns([*itemsets.column_names[:-1], WEIGHT]), None, False)]
 
     def closed_itemsets() -> SupersetBlocks:
@@ -140,7 +141,7 @@ def read_small_table(folder: Folder, name: str) -> pa.Table | None:
     return pa.concat_tables(parts) if parts else None
 
 
-def _read_catalog(folder: Folder, manifest: Manifest, settings: Settings) -> Catalog:
+def _read_catalog(folder: Folder, manifest: Manifest, settings: Settings) -> ItemDictionary:
     def read(name: str, rows: int | None) -> pa.Table:
         table = read_small_table(folder, name)
         if table is None or table.num_rows != rows:
@@ -153,14 +154,14 @@ def _read_catalog(folder: Folder, manifest: Manifest, settings: Settings) -> Cat
         return _unsegmented(manifest.baskets, manifest.min_count or 1, items)
     segments = read(stored.SEGMENTS, manifest.segments)
     baskets, min_count = (keys.numbers(segments[name]) for name in ("baskets", "min_count"))
-    return Catalog.of(segments_of(segments), baskets, min_count, items)
+    return ItemDictionary.of(segments_of(segments), baskets, min_count, items)
 
 
-def _unsegmented(baskets: int, min_count: int, items: pa.Table) -> Catalog:
-    return Catalog.of(keys.NO_COLUMNS, np.array([baskets]), np.array([min_count]), items)
+def _unsegmented(baskets: int, min_count: int, items: pa.Table) -> ItemDictionary:
+    return ItemDictionary.of(keys.NO_COLUMNS, np.array([baskets]), np.array([min_count]), items)
 
 
-def _read_mllib(folder: Folder, metadata: dict[str, Any]) -> tuple[Manifest, Catalog]:
+def _read_mllib(folder: Folder, metadata: dict[str, Any]) -> tuple[Manifest, ItemDictionary]:
     """MLlib keeps all the frequent itemsets, the number of baskets, and its parameters."""
     given = metadata.get("defaultParamMap", {}) | metadata["paramMap"]
     baskets, itemsets = metadata.get("numTrainingRecords"), folder.rows(MLLIB_ITEMSETS)

@@ -9,12 +9,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fpdist.batch import count, keys
-from fpdist.batch.catalog import Catalog, as_items
+from fpdist.arrays import values as keys
+from fpdist.arrays.baskets import ITEMS, BasketBlock, encode, in_blocks, segments_of
+from fpdist.arrays.dictionary import ItemDictionary, as_items
+from fpdist.batch import count
 from fpdist.batch.count import FREQ, ITEM, Sums, Totals
-from fpdist.batch.encode import ITEMS, Encoded, encode, in_blocks, segments_of
+from fpdist.engine.dataset import DRIVER, Blocks, Letter
 from fpdist.errors import warn
-from fpdist.plan.blocks import DRIVER, Blocks, Letter
 from fpdist.settings import ITEM_OPTIONS, Settings
 
 NO_COUNTS = np.zeros(0, np.int64)
@@ -25,7 +26,7 @@ SUMMING_OVERHEAD = 8  # summing item counts takes this many times their bytes
 class Survey:
     baskets: Blocks
     totals: Totals
-    catalog: Catalog
+    catalog: ItemDictionary
     distinct_items: int
     items_differing_in_case: int
 
@@ -47,7 +48,7 @@ def survey(batches: Blocks, schema: pa.Schema, settings: Settings) -> Survey:
     counters = 1 if batches.shares_memory else batches.cores
     fingerprinted = not batches.shares_memory  # in memory, the input cannot change
 
-    def encoded(_: int, batches: Iterator[pa.RecordBatch]) -> Iterator[Encoded]:
+    def encoded(_: int, batches: Iterator[pa.RecordBatch]) -> Iterator[BasketBlock]:
         return (
             encode(table, settings.max_basket_size, fingerprinted) for table in in_blocks(batches)
         )
@@ -70,12 +71,14 @@ def survey(batches: Blocks, schema: pa.Schema, settings: Settings) -> Survey:
     no_segments = segments_of(schema.empty_table())
     no_items = no_segments.append_column(ITEM, pa.array([], item_type))
     frequent = [share.frequent for share in shares] or [count.with_freq(no_items, NO_COUNTS)]
-    catalog = Catalog.of(*_segments(totals, no_segments, settings), pa.concat_tables(frequent))
+    catalog = ItemDictionary.of(
+        *_segments(totals, no_segments, settings), pa.concat_tables(frequent)
+    )
     distinct = sum(share.distinct for share in shares)
     return Survey(baskets, totals, catalog, distinct, sum(s.differing_in_case for s in shares))
 
 
-def _send_counts(counters: int, _: int, blocks: Iterator[Encoded]) -> Iterator[Any]:
+def _send_counts(counters: int, _: int, blocks: Iterator[BasketBlock]) -> Iterator[Any]:
     """Pass the blocks on, and send their items' counts to the tasks that add them up."""
     totals, counts = Totals(), Sums()
 

@@ -6,26 +6,26 @@ from typing import Any
 
 import numpy as np
 
-from fpdist.batch.catalog import Catalog
-from fpdist.batch.encode import Encoded
+from fpdist.arrays.baskets import BasketBlock
+from fpdist.arrays.dictionary import ItemDictionary
+from fpdist.arrays.itemsets import ItemsetArray
 from fpdist.batch.groups import Groups, footprint
 from fpdist.batch.rank import Ranking
-from fpdist.batch.sets import Sets
 from fpdist.batch.shard import shard
+from fpdist.engine.dataset import Letter
 from fpdist.errors import DataError
-from fpdist.plan.blocks import Letter
 
 
 @dataclass(frozen=True)
 class Shuffle:
-    catalog: Catalog
+    catalog: ItemDictionary
     ranking: Ranking
     groups: Groups
     fingerprint: int
     """Of the baskets that were counted."""
     combine: np.ufunc = np.add
 
-    def send(self, _: int, blocks: Iterator[Encoded]) -> Iterator[Letter]:
+    def send(self, _: int, blocks: Iterator[BasketBlock]) -> Iterator[Letter]:
         seal = 0
         for block in blocks:
             seal += block.fingerprint
@@ -33,12 +33,12 @@ class Shuffle:
                 yield Letter(group, some)
         yield from (Letter(group, seal) for group in range(len(self.groups)))
 
-    def receive(self, group: int, letters: Iterator[Any], room: float) -> Sets | float:
+    def receive(self, group: int, letters: Iterator[Any], room: float) -> ItemsetArray | float:
         """A group's transactions or, if their tree would not fit, the bytes that it needs."""
         supports = self.catalog.freq[
             self.ranking.item[self.groups.ranks[self.groups.stretch(group)]]
         ]
-        parts: list[Sets] = []
+        parts: list[ItemsetArray] = []
         seal = rows = items = 0
         fits = True
 
@@ -68,7 +68,7 @@ class Shuffle:
         return _drain(parts).merged(self.combine) if merge else _drain(parts)
 
 
-def _drain(parts: list[Sets]) -> Sets:
-    joined = Sets.concat(parts)
+def _drain(parts: list[ItemsetArray]) -> ItemsetArray:
+    joined = ItemsetArray.concat(parts)
     parts.clear()
     return joined

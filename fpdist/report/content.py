@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fpdist.model.manifest import ITEMS, ITEMSETS, NAMES, RULES
 from fpdist.report.choose import NUMBERS, Leaders, best_rules
 from fpdist.report.folder import ResultFolder
 from fpdist.report.segments import Segments
-from fpdist.store.manifest import ITEMS, ITEMSETS, NAMES, RULES
 
 SIDES = ["antecedent", "consequent"]
 ITEMS_IN_CHART = 12

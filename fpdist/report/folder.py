@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
+from fpdist.engine.files import LocalFiles
 from fpdist.errors import UsageError
-from fpdist.store.files import LocalFiles
-from fpdist.store.manifest import MANIFEST, Manifest, damaged, not_a_result
+from fpdist.model.manifest import MANIFEST, Manifest, damaged, not_a_result
 from fpdist.store.parts import data_files
 
 BATCH_ROWS = 65_536

@@ -5,8 +5,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from fpdist.model.manifest import SEGMENTS
 from fpdist.report.folder import ResultFolder
-from fpdist.store.manifest import SEGMENTS
 
 
 class Segments:

@@ -3,9 +3,9 @@
 from pathlib import PurePosixPath
 from typing import Any
 
+from fpdist.model.manifest import Manifest
 from fpdist.report.folder import ResultFolder
 from fpdist.settings import Settings
-from fpdist.store.manifest import Manifest
 
 LEFT_OUT = {
     "rows_without_key": ("row", "without a basket"),

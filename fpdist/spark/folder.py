@@ -10,11 +10,11 @@ from pyspark.sql import DataFrame, Row, SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StringType, StructType
 
-from fpdist.plan.blocks import Blocks
-from fpdist.spark import platform
-from fpdist.spark.blocks import SparkBlocks
-from fpdist.spark.cells import column
-from fpdist.spark.files import HadoopFiles
+from fpdist.engine.dataset import Blocks
+from fpdist.engine.spark import compat as platform
+from fpdist.engine.spark.dataset import SparkBlocks
+from fpdist.engine.spark.hadoop import HadoopFiles
+from fpdist.inputs.spark_cells import column
 from fpdist.store.parts import data_files, part_name, write_table
 
 PARQUET_END = "PAR1"

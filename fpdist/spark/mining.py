@@ -6,14 +6,15 @@ from dataclasses import replace
 from pyspark.sql import DataFrame
 from pyspark.sql import types as T
 
-from fpdist.batch.encode import ITEMS, WEIGHT
+from fpdist.arrays.baskets import ITEMS, WEIGHT
+from fpdist.engine.spark import compat as platform
+from fpdist.engine.spark.dataset import SparkBlocks
 from fpdist.errors import UsageError
-from fpdist.layouts import ROWS_WITHOUT_KEY
+from fpdist.inputs import spark_columns as columns
+from fpdist.inputs.layout import ROWS_WITHOUT_KEY
+from fpdist.inputs.spark_cells import column
 from fpdist.plan import job
 from fpdist.settings import Settings
-from fpdist.spark import columns, platform
-from fpdist.spark.blocks import SparkBlocks
-from fpdist.spark.cells import column
 from fpdist.spark.result import SparkResult
 
 

@@ -8,22 +8,23 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
+from fpdist.arrays.baskets import ITEMS
 from fpdist.batch.count import FREQ
-from fpdist.batch.encode import ITEMS
 from fpdist.batch.score import check_k
 from fpdist.batch.tables import ANTECEDENT, CONSEQUENT
+from fpdist.engine.dataset import Blocks
+from fpdist.engine.spark import compat as platform
+from fpdist.engine.spark.dataset import SparkBlocks
 from fpdist.measures import MEASURES
+from fpdist.model import manifest as stored_as
+from fpdist.model.manifest import Manifest
 from fpdist.plan import saving, stored
-from fpdist.plan.blocks import Blocks
 from fpdist.plan.digest import Digest
 from fpdist.plan.findings import Findings
 from fpdist.plan.job import Stopwatch
 from fpdist.settings import Settings
-from fpdist.spark import platform, scoring
-from fpdist.spark.blocks import SparkBlocks
+from fpdist.spark import scoring
 from fpdist.spark.folder import SparkFolder
-from fpdist.store import manifest as stored_as
-from fpdist.store.manifest import Manifest
 
 RECOMMENDATIONS = "recommendations"
 

@@ -8,11 +8,13 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
-from fpdist.batch.encode import ITEMS, segment_column
+from fpdist.arrays.baskets import ITEMS, segment_column
 from fpdist.batch.score import FIELDS, Scorer
+from fpdist.engine.spark import compat as platform
+from fpdist.engine.spark import worker
 from fpdist.errors import DataError, UsageError
-from fpdist.spark import columns, platform, worker
-from fpdist.spark.cells import column
+from fpdist.inputs import spark_columns as columns
+from fpdist.inputs.spark_cells import column
 from fpdist.spark.shipping import shipped
 
 

@@ -6,7 +6,7 @@ from itertools import chain
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from fpdist.store.files import Files
+from fpdist.engine.files import Files
 
 ROW_GROUP_BYTES = 1 << 25
 FILE_BYTES = 1 << 24

@@ -39,5 +39,5 @@ def test_without_a_writable_home_the_cache_is_a_private_temporary_folder(monkeyp
 @pytest.mark.slow
 def test_no_kernel_reads_or_writes_out_of_bounds(tmp_path):
     env = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
-    tests = os.path.join(os.path.dirname(__file__), "..", "plan")
+    tests = os.path.join(os.path.dirname(__file__), "..", "fpgrowth")
     subprocess.run([sys.executable, "-m", "pytest", "-q", "-x", tests], env=env, check=True)

@@ -5,7 +5,7 @@ from pyspark.sql import functions as F
 
 import fpdist
 from fpdist import FPGrowth, FPGrowthModel
-from fpdist.spark import platform
+from fpdist.engine.spark import compat as platform
 
 THRESHOLDS = {"minSupport": 0.05, "minConfidence": 0.5}
 

@@ -5,8 +5,8 @@ from pyspark.sql import functions as F
 
 import fpdist
 from fpdist import DataError, FPGrowth, FPGrowthModel, UsageError
-from fpdist.spark import platform
-from tests.local.test_storage import FORMAT_1
+from fpdist.engine.spark import compat as platform
+from tests.model.test_storage import FORMAT_1
 from tests.oracle import baskets_of
 
 

@@ -4,10 +4,10 @@ import pyarrow.parquet as pq
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fpdist.model.manifest import Manifest
 from fpdist.report.choose import RANKINGS, best_rules
 from fpdist.report.folder import ResultFolder
 from fpdist.report.segments import Segments
-from fpdist.store.manifest import Manifest
 
 # From the largest, as `Segments` numbers them.
 SHOPS = [("b", 1), (None, 1), ("b", None), ("a", 2)]

@@ -1,0 +1,58 @@
+"""Families of itemsets: some required items, any of some optional ones, and one count.
+
+This is the form in which a result is kept. It is often a hundred times smaller than the
+itemsets, and says how many they are before any is built.
+"""
+
+from collections.abc import Iterator
+from math import comb
+
+import numpy as np
+
+from fpdist.arrays.itemsets import BLOCK_ITEMS, ItemsetArray
+from fpdist.kernels.families import FAMILY, expand
+from fpdist.kernels.itemsets import Array
+
+ANY_LENGTH = 2**30
+COUNTLESS = 2**61  # more than any limit
+BLOCK_SETS = 1 << 17
+
+
+def as_families(sets: ItemsetArray, optional: Array | bool) -> ItemsetArray:
+    return sets.with_items(2 * sets.items + optional)
+
+
+def sizes(families: ItemsetArray, shortest: int, longest: int) -> Array:
+    """How many members of the allowed lengths each family has, as floats."""
+    optional = families.sums(families.items & 1)
+    required = families.lengths - optional
+    sizes: Array = (1 << optional.clip(max=COUNTLESS.bit_length() - 1)).astype(np.float64)
+    cut = np.flatnonzero((required < shortest) | (families.lengths > longest))
+    width = optional.max(initial=0) + 1
+    shapes = required[cut] * width + optional[cut]
+    distinct = np.unique(shapes)
+    members = [_members(*divmod(int(shape), int(width)), shortest, longest) for shape in distinct]
+    sizes[cut] = np.array(members, np.float64)[np.searchsorted(distinct, shapes)]
+    return sizes
+
+
+def _members(required: int, optional: int, shortest: int, longest: int) -> int:
+    total = 0
+    for chosen in range(max(shortest - required, 0), min(optional, longest - required) + 1):
+        total += comb(optional, chosen)
+        if total >= COUNTLESS:
+            return COUNTLESS
+    return total
+
+
+def members(
+    families: ItemsetArray, shortest: int, longest: int, at_once: int = BLOCK_SETS
+) -> Iterator[tuple[ItemsetArray, Array]]:
+    """The members of the allowed lengths, in blocks, each with the rows of their families."""
+    widest = int(families.lengths.max(initial=0))
+    cursor, work = np.array([0, -1]), np.empty((4, widest + 1), np.int32)
+    while cursor[FAMILY] < len(families):
+        out = ItemsetArray.allocate(at_once, BLOCK_ITEMS + widest)
+        out = out[: expand(families.packed, shortest, longest, cursor, work, out.packed)]
+        if len(out):
+            yield out.with_counts(families.counts[out.counts]), out.counts

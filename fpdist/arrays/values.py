@@ -1,0 +1,93 @@
+"""Numbering and hashing Arrow values of any atomic type. A null is a value like any other."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fpdist.arrays.itemsets import ItemsetArray
+from fpdist.kernels.itemsets import Array
+
+NO_COLUMNS = pa.table({})
+
+
+def is_text(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind))
+
+
+def whole(values: pa.Array | pa.ChunkedArray) -> pa.Array:
+    return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+
+
+def numbers(values: pa.Array | pa.ChunkedArray) -> Array:
+    """Arrow's indices as a NumPy array, with -1 for null."""
+    values = whole(values)
+    return np.asarray(values.fill_null(-1) if values.null_count else values)
+
+
+def comparable(values: pa.Array, kind: pa.DataType) -> tuple[pa.Array, Array]:
+    """Values in another type, and which of them it holds exactly."""
+    if values.type == kind or pa.types.is_null(values.type):
+        return values.cast(kind), np.ones(len(values), bool)
+    converted = values.cast(kind, safe=False)
+    exact = pc.equal(converted.cast(values.type, safe=False), values).fill_null(True)
+    return converted, np.asarray(exact)
+
+
+def renumbered(codes: Array) -> tuple[Array, Array]:
+    """The distinct codes, ascending, and the place of each code among them."""
+    bits = len(codes).bit_length()
+    if int(codes.max(initial=0)) >> (62 - bits):
+        return np.unique(codes, return_inverse=True)
+    # Sorting numbers is several times faster than ordering them, so each carries its row along.
+    packed = np.sort(codes << bits | np.arange(len(codes)))
+    ordered, places = packed >> bits, np.empty(len(codes), np.int64)
+    first = np.ones(len(codes), bool)
+    first[1:] = ordered[1:] != ordered[:-1]
+    places[packed & ((1 << bits) - 1)] = np.cumsum(first) - 1
+    return ordered[first], places
+
+
+def number_rows(table: pa.Table) -> tuple[Array, pa.Table]:
+    """A number for each row, the same for equal rows, and the distinct rows by their number."""
+    codes = np.zeros(table.num_rows, np.int64)
+    if not table.num_columns:
+        return codes, NO_COLUMNS
+    for index, column in enumerate(table.columns):
+        encoded = whole(column.dictionary_encode(null_encoding="encode"))
+        codes = codes * len(encoded.dictionary) + numbers(encoded.indices)
+        if index:
+            codes = renumbered(codes)[1]
+    example = np.zeros(codes.max(initial=-1) + 1, np.int64)
+    example[codes] = np.arange(len(codes))
+    return codes, table.take(example)
+
+
+def find_rows(rows: pa.Table, among: pa.Table) -> Array:
+    """The place of each row among some distinct rows, or -1. Without columns, there is one row."""
+    if not among.num_columns:
+        return np.zeros(1, np.int64)
+    columns, exact = zip(
+        *map(comparable, map(whole, rows.columns), among.schema.types), strict=True
+    )
+    both = pa.concat_tables([among, pa.table(list(columns), schema=among.schema)])
+    codes = number_rows(both)[0]
+    place = np.full(len(codes), -1)
+    place[codes[: among.num_rows]] = np.arange(among.num_rows)
+    return np.where(np.all(exact, axis=0), place[codes[among.num_rows :]], -1)
+
+
+def hash_values(values: pa.Array) -> Array:
+    """A hash of each value that is the same in every process."""
+    if pa.types.is_timestamp(values.type):
+        values = values.cast(pa.int64())
+    if not (pa.types.is_binary(values.type) or pa.types.is_large_binary(values.type)):
+        values = values.cast(pa.large_string())
+    values = values.cast(pa.large_binary()).fill_null(b"")
+    _, offsets, data = values.buffers()
+    offsets = np.frombuffer(offsets, np.int64)[values.offset :][: len(values) + 1]
+    letters = np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]]
+    return ItemsetArray.of(np.diff(offsets), letters).hashes()
+
+
+def lower_case(values: pa.Array) -> pa.Array:
+    return pc.utf8_lower(values) if is_text(values.type) else values

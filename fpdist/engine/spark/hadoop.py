@@ -1,0 +1,131 @@
+"""Files on any file system that Spark can reach, through Hadoop's FileSystem."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from typing import Any
+
+from py4j.protocol import Py4JJavaError
+from pyspark.sql import SparkSession
+
+from fpdist.engine.files import LocalFiles
+from fpdist.errors import UsageError
+
+_LOCAL = LocalFiles()
+_ERRORS: dict[str, type[OSError]] = {
+    "FileNotFoundException": FileNotFoundError,
+    "AccessControlException": PermissionError,
+    "AccessDeniedException": PermissionError,
+}
+
+
+class HadoopFiles:
+    """The `Files` of a classic Spark session. A path without a scheme is on its default system."""
+
+    def __init__(self, spark: SparkSession) -> None:
+        if not isinstance(spark, SparkSession):
+            raise UsageError(
+                "Spark Connect gives no access to the cluster's file system, which a result folder "
+                "needs. Use a classic session, or write the DataFrames with their own writer."
+            )
+        jvm: Any = spark._jvm
+        self._jvm = jvm
+        self._path = jvm.org.apache.hadoop.fs.Path
+        self._conf = spark._jsparkSession.sessionState().newHadoopConf()
+
+    def resolve(self, path: str) -> str:
+        with self._at(path) as (system, location):
+            if system.exists(location):
+                location = system.resolvePath(location)  # through a viewfs mount
+            local = _on_local_disk(location)
+            return f"file:{_LOCAL.resolve(local)}" if local else str(location.toString())
+
+    def local_path(self, path: str) -> str | None:
+        """What Python calls this path, if it is on the local disk."""
+        with self._at(path) as (_, location):
+            return _on_local_disk(location)
+
+    def exists(self, path: str) -> bool:
+        with self._at(path) as (system, location):
+            return bool(system.exists(location))
+
+    def is_folder(self, path: str) -> bool:
+        with self._at(path) as (system, location):
+            return bool(system.isDirectory(location))
+
+    def list(self, folder: str) -> list[str]:
+        if local := self.local_path(folder):  # saves several calls to the JVM for each name
+            return _LOCAL.list(local)
+        try:
+            with self._at(folder) as (system, location):
+                return sorted(status.getPath().getName() for status in system.listStatus(location))
+        except FileNotFoundError:
+            return []
+
+    def read_bytes(self, path: str) -> bytes:
+        with self._at(path) as (system, location), closing(system.open(location)) as stream:
+            return bytes(self._jvm.org.apache.commons.io.IOUtils.toByteArray(stream))
+
+    def write_bytes(self, path: str, content: bytes) -> None:
+        if local := self.local_path(path):  # Hadoop starts a process to set each file's mode
+            _LOCAL.write_bytes(local, content)
+        else:
+            self.concatenate(path, content, [])
+
+    def rename(self, source: str, target: str) -> bool:
+        """Move a file or folder. If the target exists, change nothing and return False."""
+        # Where a local rename fails, Hadoop copies and deletes instead, which is not atomic.
+        if (here := self.local_path(source)) and (there := self.local_path(target)):
+            return _LOCAL.rename(here, there)
+        name = source.rpartition("/")[2]
+        holds_namesake = self.exists(f"{source}/{name}")
+        if self.exists(target):
+            return False
+        self._move(source, target)
+        # Hadoop moves the source into a target folder that has appeared since the check.
+        if not holds_namesake and self.exists(f"{target}/{name}"):
+            self._move(f"{target}/{name}", source)
+            return False
+        return True
+
+    def delete(self, folder: str) -> None:
+        with self._at(folder) as (system, location):
+            system.delete(location, True)
+
+    def concatenate(self, path: str, head: bytes, parts: Iterable[str]) -> None:
+        """Write one file of `head` and the parts, which stream through without being held."""
+        with self._at(path) as (system, location), closing(system.create(location)) as whole:
+            whole.write(bytearray(head))
+            for part in parts:
+                with closing(system.open(self._path(part))) as stream:
+                    self._jvm.org.apache.commons.io.IOUtils.copyLarge(stream, whole)
+
+    def download(self, path: str, local: str) -> None:
+        """Copy a file or folder to a path on the local disk that does not exist yet."""
+        with self._at(path) as (system, location):
+            system.copyToLocalFile(False, location, self._path(f"file:{local}"), True)
+
+    def _move(self, source: str, target: str) -> None:
+        with self._at(source) as (system, location):
+            if not system.rename(location, system.makeQualified(self._path(target))):
+                kind = OSError if system.exists(location) else FileNotFoundError
+                raise kind(f"{source} could not be renamed to {target}")
+
+    @contextmanager
+    def _at(self, path: str) -> Iterator[tuple[Any, Any]]:
+        """The path's file system and full Hadoop name. Java's errors come out as OSError."""
+        try:
+            location = self._path(path)
+            system = location.getFileSystem(self._conf)
+            location = system.makeQualified(location)
+            if system.getUri().getScheme() == "file":
+                system = system.getRawFileSystem()  # no .crc files, which an editor would break
+            yield system, location
+        except Py4JJavaError as error:
+            cause = error.java_exception
+            kind = _ERRORS.get(cause.getClass().getSimpleName(), OSError)
+            raise kind(f"{path}: {cause.getMessage()}") from None
+
+
+def _on_local_disk(location: Any) -> str | None:
+    uri = location.toUri()
+    return uri.getPath() if uri.getScheme() == "file" else None

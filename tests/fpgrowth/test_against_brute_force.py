@@ -1,0 +1,104 @@
+import random
+
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+
+import fpdist
+from fpdist.batch.groups import Workload
+from fpdist.engine.threads import ThreadBlocks
+from tests import oracle
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*not in the data")
+
+
+def mine(rows, **options):
+    items, stores, weights = zip(*rows, strict=True) if rows else ([], [], [])
+    table = pa.table(
+        {
+            "items": pa.array(items, pa.list_(pa.int64())),
+            "store": pa.array(stores, pa.string()),
+            "times": pa.array(weights, pa.int64()),
+        }
+    )
+    segments = ["store"] if any(stores) else []
+    return fpdist.mine(
+        table, segment_cols=segments, weight_col="times", measures=["counts"], **options
+    )
+
+
+def check(rows, **options):
+    result = mine(rows, **options)
+    itemsets, rules = oracle.expected(rows, **options)
+    assert oracle.as_found(result.itemsets.to_pylist(), result.rules.to_pylist()) == (
+        itemsets,
+        rules,
+    )
+    assert result._findings.manifest.itemsets == len(itemsets)
+    return result, rules
+
+
+@settings(max_examples=400)
+@given(oracle.cases())
+def test_any_combination_of_options(case):
+    rows, options = case
+    result, rules = check(rows, **options)
+    segmented = result.segments is not None
+    for basket, store, _ in rows[:3]:
+        found = result.recommend(basket, 4, **({"segment": store} if segmented else {}))
+        best = oracle.recommendations(rules, basket or [], store)[:4]
+        assert [(r["item"], r["confidence"], r["lift"]) for r in found] == best
+        assert all(set(r["antecedent"]) <= set(basket) for r in found)
+
+
+@settings(max_examples=100)
+@given(oracle.cases())
+def test_counts_that_are_divided_among_owners(case):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("fpdist.plan.rules.SHARED_PART", 0)
+        patch.setattr(ThreadBlocks, "cores", 3)
+        check(case[0], **case[1])
+
+
+@settings(max_examples=100)
+@given(oracle.cases())
+def test_items_that_several_groups_share(case):
+    estimate = Workload.of
+
+    def all_heavy(*arguments):
+        workload = estimate(*arguments)
+        workload.search[:] = workload.base * 1e6
+        return workload
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Workload, "of", all_heavy)
+        check(case[0], **case[1] | {"num_partitions": 5})
+
+
+@pytest.mark.parametrize("target", ["frequent", "closed", "maximal"])
+@pytest.mark.parametrize("seed", range(4))
+def test_long_baskets_with_more_items_than_a_mask_has_bits(seed, target):
+    rng = random.Random(seed)
+    rows = [
+        ([*rng.sample(range(150), 45), *rng.sample(range(150, 156), 4)], None, 1) for _ in range(24)
+    ]
+    options = {
+        "min_count": 6,
+        "target": target,
+        "num_partitions": 1 + 3 * seed,
+        "min_confidence": 0.9,
+    }
+    check(rows, **options | ({"include_items": [150, 151]} if seed % 2 else {}))
+
+
+@pytest.mark.parametrize("target", ["closed", "maximal"])
+def test_condensed_itemsets_of_baskets_too_long_to_list(target):
+    rng = random.Random(1)
+    baskets = [frozenset(rng.sample(range(400), 320)) for _ in range(9)]
+    meets = {frozenset.intersection(*some) for some in oracle.subsets(baskets, shortest=3)}
+    if target == "maximal":
+        meets = {items for items in meets if not any(items < other for other in meets)}
+    found = fpdist.mine(baskets, min_count=3, target=target).itemsets.to_pylist()
+    assert {tuple(row["items"]): row["freq"] for row in found} == {
+        tuple(sorted(items)): sum(items <= basket for basket in baskets) for items in meets
+    }

@@ -7,22 +7,22 @@ from fpdist.errors import DataError, FpdistError, LimitError, UsageError
 from fpdist.version import __version__
 
 if TYPE_CHECKING:
+    from fpdist.api import load, mine
     from fpdist.explain.tree import tree
     from fpdist.inputs.spark_layouts import baskets_from_long, baskets_from_one_hot
-    from fpdist.local.api import load, mine
-    from fpdist.local.result import Result
     from fpdist.ml.estimator import FPGrowth
     from fpdist.ml.model import FPGrowthModel
+    from fpdist.result import Result
 
 # Loaded on first use, so that `mine` never imports PySpark and `--help` imports neither engine.
 _HOMES = {
     "FPGrowth": "fpdist.ml.estimator",
     "FPGrowthModel": "fpdist.ml.model",
-    "Result": "fpdist.local.result",
+    "Result": "fpdist.result",
     "baskets_from_long": "fpdist.inputs.spark_layouts",
     "baskets_from_one_hot": "fpdist.inputs.spark_layouts",
-    "load": "fpdist.local.api",
-    "mine": "fpdist.local.api",
+    "load": "fpdist.api",
+    "mine": "fpdist.api",
     "tree": "fpdist.explain.tree",
 }
 

@@ -67,7 +67,7 @@ def test_wrong_calls_name_the_cause():
 
 
 def test_scoring_refuses_too_many_rules(monkeypatch):
-    monkeypatch.setattr("fpdist.plan.findings.MOST_SCORING_RULES", 8)
+    monkeypatch.setattr("fpdist.model.model.MOST_SCORING_RULES", 8)
     with pytest.raises(LimitError, match="up to 8 rules, and there are 9"):
         fpdist.mine([[1, 2, 3]]).recommend([1])
 

@@ -1,1 +1,1 @@
-"""The steps of the method on one block of data, Arrow in and out. Nothing here knows Spark."""
+"""Itemsets, rules and baskets as arrays of item numbers, and the items behind the numbers."""

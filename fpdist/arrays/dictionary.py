@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fpdist.arrays import values as keys
 from fpdist.arrays.baskets import numbered_items, segments_of
 from fpdist.arrays.itemsets import BLOCK_ITEMS, ItemsetArray
-from fpdist.batch.count import FREQ, ITEM
+from fpdist.arrays.values import as_indices, comparable, find_rows, is_text, whole
+from fpdist.columns import FREQ, ITEM
 from fpdist.errors import UsageError
 from fpdist.kernels.itemsets import Array
 
@@ -49,11 +49,11 @@ class ItemDictionary:
         if segments.num_columns:
             order = pc.sort_indices(segments, [(c, "ascending") for c in segments.column_names])
             segments, baskets, min_count = segments.take(order), baskets[order], min_count[order]
-        values = keys.whole(items[ITEM]).unique().sort()
-        segment = np.broadcast_to(keys.find_rows(segments_of(items), segments), len(items))
-        value = keys.numbers(pc.index_in(items[ITEM], values))
+        values = whole(items[ITEM]).unique().sort()
+        segment = np.broadcast_to(find_rows(segments_of(items), segments), len(items))
+        value = as_indices(pc.index_in(items[ITEM], values))
         order = np.argsort(segment * len(values) + value)
-        freq = keys.numbers(items[FREQ])
+        freq = as_indices(items[FREQ])
         return cls(segments, baskets, min_count, values, segment[order], value[order], freq[order])
 
     def __len__(self) -> int:
@@ -103,8 +103,8 @@ class ItemDictionary:
         return np.where((self._keys[place] == sought) & (value >= 0), place, -1)
 
     def places_of(self, values: pa.Array) -> Array:
-        values, exact = keys.comparable(values, self.values.type)
-        return np.where(exact, keys.numbers(pc.index_in(values, self.values)), -1)
+        values, exact = comparable(values, self.values.type)
+        return np.where(exact, as_indices(pc.index_in(values, self.values)), -1)
 
     def encode(self, table: pa.Table, column: str) -> ItemsetArray:
         """A column of lists as item numbers, in their order, with -1 for what is not frequent."""
@@ -112,12 +112,12 @@ class ItemDictionary:
         value = np.append(self.places_of(values), -1)[sets.items]
         if not self.segments.num_columns:
             return sets.with_items(value)
-        segment = np.repeat(keys.find_rows(segments_of(table), self.segments), sets.lengths)
+        segment = np.repeat(find_rows(segments_of(table), self.segments), sets.lengths)
         return sets.with_items(self.numbers_of(segment, value))
 
     def decode(self, numbers: Array, as_dictionary: bool = False) -> pa.Array:
         places = self.value[numbers] if self.segments.num_columns else numbers
-        if as_dictionary and keys.is_text(self.values.type):
+        if as_dictionary and is_text(self.values.type):
             return pa.DictionaryArray.from_arrays(
                 places.astype(np.int32, copy=False), self.values, safe=False
             )
@@ -131,7 +131,7 @@ class ItemDictionary:
     @cached_property
     def block_items(self) -> int:
         """How many items can be decoded at once, however long they are."""
-        if not (keys.is_text(self.values.type) or pa.types.is_binary(self.values.type)):
+        if not (is_text(self.values.type) or pa.types.is_binary(self.values.type)):
             return BLOCK_ITEMS
         longest = pc.max(pc.binary_length(self.values)).as_py() or 1
         return int(np.clip(BLOCK_BYTES // longest, 1, BLOCK_ITEMS))

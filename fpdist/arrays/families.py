@@ -10,7 +10,8 @@ from math import comb
 import numpy as np
 
 from fpdist.arrays.itemsets import BLOCK_ITEMS, ItemsetArray
-from fpdist.kernels.families import FAMILY, expand
+from fpdist.kernels.families import FAMILY
+from fpdist.kernels.families import expand as expand_kernel
 from fpdist.kernels.itemsets import Array
 
 ANY_LENGTH = 2**30
@@ -19,6 +20,7 @@ BLOCK_SETS = 1 << 17
 
 
 def as_families(sets: ItemsetArray, optional: Array | bool) -> ItemsetArray:
+    """A family stores each item as twice its number, plus one if it is optional."""
     return sets.with_items(2 * sets.items + optional)
 
 
@@ -45,14 +47,24 @@ def _members(required: int, optional: int, shortest: int, longest: int) -> int:
     return total
 
 
-def members(
-    families: ItemsetArray, shortest: int, longest: int, at_once: int = BLOCK_SETS
+def proper_subsets(
+    sets: ItemsetArray, choices: ItemsetArray, fewest: int, most: int
+) -> Iterator[tuple[ItemsetArray, Array]]:
+    """The members of each set's family of `choices` that are not the whole set, with its row."""
+    at_once = max(BLOCK_ITEMS // int(sets.lengths.max(initial=1)), 1)
+    for subsets, rows in expand(choices, fewest, most, at_once):
+        proper = subsets.lengths < sets.lengths[rows]
+        yield subsets.where(proper), rows[proper]
+
+
+def expand(
+    families: ItemsetArray, shortest: int, longest: int, at_once: int | None = None
 ) -> Iterator[tuple[ItemsetArray, Array]]:
     """The members of the allowed lengths, in blocks, each with the rows of their families."""
     widest = int(families.lengths.max(initial=0))
     cursor, work = np.array([0, -1]), np.empty((4, widest + 1), np.int32)
     while cursor[FAMILY] < len(families):
-        out = ItemsetArray.allocate(at_once, BLOCK_ITEMS + widest)
-        out = out[: expand(families.packed, shortest, longest, cursor, work, out.packed)]
+        out = ItemsetArray.allocate(at_once or BLOCK_SETS, BLOCK_ITEMS + widest)
+        out = out[: expand_kernel(families.packed, shortest, longest, cursor, work, out.packed)]
         if len(out):
             yield out.with_counts(families.counts[out.counts]), out.counts

@@ -123,11 +123,14 @@ class ItemsetArray:
         return out
 
     def split_at(
-        self, places: Array, items: int = BLOCK_ITEMS
+        self, places: Array, items: int | None = None
     ) -> Iterator[tuple["ItemsetArray", "ItemsetArray", slice]]:
-        """For stretches of these places in `items`: the rest of each one's set, and it alone."""
+        """Split a set in two for each of `places`: its other items, and the one at that place.
+
+        The pairs come in blocks of about so many `items`, each with its stretch of `places`.
+        """
         rows = np.repeat(np.arange(len(self)), self.lengths)[places]
-        for stretch in _stretches(offsets_of(self.lengths[rows]), items):
+        for stretch in _stretches(offsets_of(self.lengths[rows]), items or BLOCK_ITEMS):
             some = places[stretch]
             alone = ItemsetArray(np.arange(len(some) + 1), self.items[some], np.ones_like(some))
             yield self.take(rows[stretch], without=alone), alone, stretch
@@ -135,7 +138,7 @@ class ItemsetArray:
     def where(self, wanted: Array) -> "ItemsetArray":
         return self if wanted.all() else self.take(np.flatnonzero(wanted))
 
-    def blocks(self, items: int = BLOCK_ITEMS) -> Iterator["ItemsetArray"]:
+    def blocks(self, items: int) -> Iterator["ItemsetArray"]:
         """Consecutive runs of sets, each with about that many items."""
         return (self[stretch] for stretch in _stretches(self.offsets, items))
 
@@ -160,12 +163,13 @@ class ItemsetArray:
         if len(labels) > 4 * len(self.items) and self.items.min(initial=0) >= 0:
             used, items = np.unique(self.items, return_inverse=True)  # spare the unused labels
             sets, labels = sets.with_items(items), labels[used]
-        holders = sets.transposed(len(labels))
-        return holders.transposed(len(self), labels).with_counts(self.counts)
+        tid_lists = sets.transposed(len(labels))
+        return tid_lists.transposed(len(self), labels).with_counts(self.counts)
 
     def hashes(self, less_each: bool = False) -> Array:
+        """Of each set or, with `less_each`, of each set without each of its items in turn."""
         hashes = np.empty(len(self.items if less_each else self), np.uint64)
-        kernels.digest(self.packed, less_each, hashes)
+        kernels.hash_sets(self.packed, less_each, hashes)
         return hashes
 
     def merged(self, combine: np.ufunc = np.add) -> "ItemsetArray":

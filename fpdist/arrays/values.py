@@ -18,10 +18,23 @@ def whole(values: pa.Array | pa.ChunkedArray) -> pa.Array:
     return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
 
 
-def numbers(values: pa.Array | pa.ChunkedArray) -> Array:
+def as_indices(values: pa.Array | pa.ChunkedArray) -> Array:
     """Arrow's indices as a NumPy array, with -1 for null."""
     values = whole(values)
     return np.asarray(values.fill_null(-1) if values.null_count else values)
+
+
+def split_dictionary(values: pa.Array | pa.ChunkedArray) -> tuple[Array, pa.Array]:
+    """Dictionary-encoded values as places, -1 for null, in one array that may have repeats."""
+    chunks = values.chunks if isinstance(values, pa.ChunkedArray) else [values]
+    places, parts, start = [np.zeros(0, np.int32)], [pa.array([], values.type.value_type)], 0
+    for chunk in chunks:
+        if not chunk.dictionary.equals(parts[-1]):
+            start += len(parts[-1])
+            parts.append(chunk.dictionary)
+        own = as_indices(chunk.indices.cast(pa.int32()))
+        places.append(np.where(own < 0, -1, own + start) if start else own)
+    return np.concatenate(places), pa.concat_arrays(parts)
 
 
 def comparable(values: pa.Array, kind: pa.DataType) -> tuple[pa.Array, Array]:
@@ -54,7 +67,7 @@ def number_rows(table: pa.Table) -> tuple[Array, pa.Table]:
         return codes, NO_COLUMNS
     for index, column in enumerate(table.columns):
         encoded = whole(column.dictionary_encode(null_encoding="encode"))
-        codes = codes * len(encoded.dictionary) + numbers(encoded.indices)
+        codes = codes * len(encoded.dictionary) + as_indices(encoded.indices)
         if index:
             codes = renumbered(codes)[1]
     example = np.zeros(codes.max(initial=-1) + 1, np.int64)

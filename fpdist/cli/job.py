@@ -11,9 +11,9 @@ from fpdist.cli import exports
 from fpdist.cli.options import Request
 from fpdist.cli.session import Session
 from fpdist.cli.terminal import Log
+from fpdist.engine.spark.folder import literal
 from fpdist.engine.spark.hadoop import HadoopFiles
 from fpdist.model.publish import publishing
-from fpdist.spark.folder import literal
 
 
 class Job:

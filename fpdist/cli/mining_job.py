@@ -3,9 +3,11 @@
 import tempfile
 from dataclasses import replace
 
+import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from fpdist.api import warm
 from fpdist.cli import summary
 from fpdist.cli.job import Job
 from fpdist.cli.labels import Names, collect_names, with_names
@@ -13,12 +15,14 @@ from fpdist.cli.options import Request
 from fpdist.cli.session import Session
 from fpdist.cli.terminal import Log
 from fpdist.engine.spark.compat import is_local
+from fpdist.engine.spark.dataset import SparkDataset
+from fpdist.engine.spark.folder import spark_folder
 from fpdist.inputs.reader import read_baskets
 from fpdist.inputs.spark_cells import column
-from fpdist.local.warm import warm
+from fpdist.ml.frames import fit
 from fpdist.model.manifest import ITEMS, ITEMSETS, MANIFEST, RULES, Manifest
+from fpdist.model.writer import write_model
 from fpdist.settings import Settings
-from fpdist.spark.mining import mine
 
 # For each table: its lists of items, and the measures that sort it best first.
 _LISTS = {ITEMSETS: ["items"], RULES: ["antecedent", "consequent"]}
@@ -58,9 +62,17 @@ def run(
     settings = replace(settings, segment_cols=baskets.segment_cols, weight_col=baskets.weight_col)
 
     with job.publishing(baskets.frame, MANIFEST) as staged:
-        result = mine(baskets.frame, settings, min_baskets=request.min_baskets, on_stage=on_stage)
-        run, digest = result.write(
-            staged, rules=rules, names=baskets.names, input=baskets.description
+        batches = baskets.names and SparkDataset.of(baskets.names).collect()
+        model, _ = fit(
+            baskets.frame,
+            settings,
+            input=baskets.description,
+            names=pa.Table.from_batches(batches) if batches else None,
+            min_baskets=request.min_baskets,
+            on_stage=on_stage,
+        )
+        run, top = write_model(
+            model, spark_folder(job.spark, staged), rules=rules, on_stage=on_stage
         )
         names: Names = {}
         if baskets.names is not None:
@@ -78,7 +90,7 @@ def run(
         _write_report(job, report)
         written.append(report)
     log.done()
-    summary.show(run, settings, digest.best.to_pylist() if digest else [], names, written)
+    summary.show(run, settings, top.to_pylist(), names, written)
 
 
 def _best_first(frame: DataFrame, table: str, settings: Settings) -> DataFrame:

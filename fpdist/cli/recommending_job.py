@@ -12,13 +12,16 @@ from fpdist.cli.labels import Names, collect_names, with_names
 from fpdist.cli.options import Request
 from fpdist.cli.session import Session
 from fpdist.cli.terminal import Log, printable
+from fpdist.engine.spark.folder import spark_folder
 from fpdist.errors import DataError, UsageError
 from fpdist.inputs.reader import read_baskets
 from fpdist.inputs.secrets import redact
 from fpdist.inputs.spark_cells import column
+from fpdist.ml.frames import Frames
+from fpdist.ml.scoring import scored as score
 from fpdist.model.manifest import ITEMS
+from fpdist.model.reader import read_model
 from fpdist.report.wording import counted
-from fpdist.spark.result import SparkResult
 from fpdist.version import __version__
 
 RECOMMENDATIONS = "recommendations"
@@ -30,7 +33,8 @@ def run(request: Request, session: Session, log: Log, result_folder: str, top: i
     job = Job(request, session, log)
     job.check_table(RECOMMENDATIONS, _FIELDS)
     log.stage("open the rules and the input")
-    result = SparkResult.read(job.spark, result_folder)
+    result = read_model(spark_folder(job.spark, result_folder))
+    frames = Frames.of(job.spark, result)
     ignore_case = bool(result.manifest.input.get("ignore_case"))
     baskets = read_baskets(
         job.spark,
@@ -42,13 +46,13 @@ def run(request: Request, session: Session, log: Log, result_folder: str, top: i
     names: Names = {}
     if request.export or request.export_table:
         _check_key(baskets.frame)
-        given = result.names if baskets.names is None else baskets.names
+        given = baskets.names or (result.names and frames.small(result.names))
         names = collect_names(given, job.read(f"{result_folder}/{ITEMS}"))
 
     with job.publishing(baskets.frame, RECORD, result_folder) as staged:
         log.stage("recommend")
         path = f"{staged}/{RECOMMENDATIONS}"
-        counts = _write(result.recommend(baskets.frame, top), path)
+        counts = _write(score(result, frames, baskets.frame, ITEMS, RECOMMENDATIONS, top), path)
         if counts["baskets"] < request.min_baskets:
             raise DataError(
                 f"The input has {counted(counts['baskets'], 'basket')}, fewer than "

@@ -1,1 +1,1 @@
-"""Mining in this process, without Spark."""
+"""Partitioned data and files: one interface, on threads and on Spark."""

@@ -1,33 +1,51 @@
-"""What the job needs from an engine: partitions of blocks, and letters between them."""
+"""What the algorithm needs from an engine: a few of Spark's operations, on blocks of data."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any, Generic, Protocol, TypeVar
 
 from fpdist.settings import Settings
 
-DRIVER = -1
+T = TypeVar("T")
+U = TypeVar("U")
+V = TypeVar("V")
+T_co = TypeVar("T_co", covariant=True)
+Task = Callable[[int, Iterator[Any]], Iterable[Any]]
+
 WORKER_BASELINE_MB = 384  # Python, the libraries and the blocks in flight
-MOST_ROOM = 1 << 33  # a tree numbers its cells in 32 bits
-
-Step = Callable[[int, Iterator[Any]], Iterable[Any]]
-"""Gets a partition's number and blocks, and yields blocks and letters.
-
-It must yield the same again if it is run again. A None is dropped: it lets the engine stop it.
-The number is the one that letters were sent to. Where there are none, it only tells tasks apart.
-"""
+LARGEST_BUDGET = 1 << 33  # an FP-tree numbers its cells in 32 bits
 
 
-class Letter(NamedTuple):
-    """A block for another partition, or for the DRIVER."""
+@dataclass(frozen=True)
+class Routed(Generic[T]):
+    """A block on its way to a partition, where blocks arrive by ascending `order`."""
 
-    to: int
-    content: Any
+    partition: int
+    block: T
     order: int = 0
 
 
-class Blocks(ABC):
-    """Partitions of blocks. Nothing runs until letters are collected or the blocks are read."""
+class Broadcast(Protocol[T_co]):
+    @property
+    def value(self) -> T_co: ...
+
+
+@dataclass(frozen=True)
+class Constant(Generic[T]):
+    """A broadcast value that simply goes along with the task."""
+
+    value: T
+
+
+class Dataset(ABC, Generic[T]):
+    """Partitions of blocks, like an RDD whose elements each hold many baskets or itemsets.
+
+    The `map` operations are lazy, and run as one task per partition. A task may be run again, and
+    must then yield the same blocks. Threads shuffle and persist at once; Spark, at first use.
+    """
 
     shares_memory: bool
 
@@ -36,44 +54,81 @@ class Blocks(ABC):
     def cores(self) -> int: ...
 
     @abstractmethod
-    def map(self, step: Step) -> "Blocks":
-        """Run a step on each partition's blocks."""
+    def map_partitions_with_index(
+        self, task: Callable[[int, Iterator[T]], Iterable[U]]
+    ) -> "Dataset[U]":
+        """After a shuffle, the index is the partition's number. Else it only tells tasks apart."""
 
     @abstractmethod
-    def deliver(self, partitions: int, *others: "Blocks") -> "Blocks":
-        """The letters sent by these and the `others`, in their partitions and by their order."""
-
-    def deliver_to_groups(self, groups: int) -> "Blocks":
-        """The delivery that the miner runs on."""
-        return self.deliver(groups)
+    def shuffle(self: "Dataset[Routed[U]]", partitions: int, ordered: bool = True) -> "Dataset[U]":
+        """Move each block to its partition."""
 
     @abstractmethod
-    def share(
-        self, partitions: int, build: Callable[[Iterator[Any]], Any], *others: "Blocks"
-    ) -> "Blocks":
-        """Give every partition one block, built of all these and the `others`, in a fixed order."""
+    def cogroup(
+        self: "Dataset[Routed[U]]",
+        other: "Dataset[Routed[V]]",
+        partitions: int,
+        task: Callable[[int, Iterator[U], Iterator[V]], Iterable[T_co]],
+    ) -> "Dataset[T_co]":
+        """Shuffle both to the same partitions. The task must finish with these before `other`."""
 
     @abstractmethod
-    def keep(self) -> "Blocks":
-        """The same, computed once, and held until released or no longer referenced."""
+    def replicate(
+        self,
+        other: "Dataset[U] | None",
+        partitions: int,
+        build: Callable[[Iterator[T], Iterator[U]], V],
+    ) -> "Dataset[V]":
+        """Give every partition one block, built of all of these and then all of `other`.
 
-    def release(self) -> None:  # noqa: B027
-        """Let go of what `keep` holds. The blocks can still be read."""
+        This is a broadcast that does not pass through the driver.
+        """
 
     @abstractmethod
-    def collect(self, *others: "Blocks") -> list[Any]:
-        """The letters to the driver, from these and the `others`."""
+    def broadcast(self, value: U) -> Broadcast[U]:
+        """Send a value from the driver to each worker once, for tasks to read."""
 
-    def each(self, function: Callable[[Any], Iterable[Any]]) -> "Blocks":
-        """Replace each block with those that the function makes of it."""
-        return self.map(lambda _, blocks: (made for block in blocks for made in function(block)))
+    @abstractmethod
+    def union(self, other: "Dataset[T]") -> "Dataset[T]": ...
 
-    def gather(self) -> list[Any]:
-        """All the blocks, on the driver."""
-        return self.each(lambda block: [Letter(DRIVER, block)]).collect()
+    @abstractmethod
+    def persist(self) -> "Dataset[T]":
+        """The same, computed once, and held until unpersisted or no longer referenced."""
 
-    def room(self, settings: Settings) -> float:
+    @abstractmethod
+    def persist_with_summaries(
+        self, task: Callable[[int, Iterator[T]], Generator[U, None, V]]
+    ) -> "tuple[Dataset[U], list[V]]":
+        """Run a task now: persist what it yields, and collect what it returns."""
+
+    def unpersist(self) -> None:
+        """The blocks can still be read, by computing them again."""
+
+    @contextmanager
+    def unpersisted_on_error(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            self.unpersist()
+            raise
+
+    @abstractmethod
+    def collect(self) -> list[T]: ...
+
+    def map_partitions(self, task: Callable[[Iterator[T]], Iterable[U]]) -> "Dataset[U]":
+        return self.map_partitions_with_index(lambda _, blocks: task(blocks))
+
+    def map(self, function: Callable[[T], U]) -> "Dataset[U]":
+        return self.map_partitions(lambda blocks: map(function, blocks))
+
+    def flat_map(self, function: Callable[[T], Iterable[U]]) -> "Dataset[U]":
+        return self.map_partitions(lambda blocks: chain.from_iterable(map(function, blocks)))
+
+    def filter(self, wanted: Callable[[T], object]) -> "Dataset[T]":
+        return self.map_partitions(lambda blocks: filter(wanted, blocks))
+
+    def memory_budget(self, settings: Settings) -> float:
         """The bytes that one task may fill. Threads gain nothing by dividing their data further."""
         if self.shares_memory:
-            return MOST_ROOM
-        return min((settings.worker_memory_mb - WORKER_BASELINE_MB) << 20, MOST_ROOM)
+            return LARGEST_BUDGET
+        return min((settings.worker_memory_mb - WORKER_BASELINE_MB) << 20, LARGEST_BUDGET)

@@ -1,82 +1,107 @@
-"""Blocks on threads. Kernels and Arrow release the GIL, so the threads run side by side."""
+"""Datasets on threads. Kernels and Arrow release the GIL, so the threads run side by side."""
 
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
 from functools import partial
 from itertools import chain
 from typing import Any
 
-from fpdist.engine.dataset import DRIVER, Blocks, Letter, Step
+from fpdist.engine.dataset import Constant, Dataset, Routed, T, Task, U
 
-Partition = Callable[[], Iterable[Any]]
+_thread = threading.local()
 
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class ThreadBlocks(Blocks):
+class ThreadDataset(Dataset[T]):
     shares_memory = True
 
-    def __init__(self, partitions: Sequence[Partition]) -> None:
+    def __init__(self, partitions: Sequence[Callable[[], Iterable[T]]]) -> None:
         self._partitions = partitions
 
-    @classmethod
-    def of(cls, partitions: Iterable[Sequence[Any]]) -> "ThreadBlocks":
-        return cls([partial(iter, blocks) for blocks in partitions])
+    @staticmethod
+    def of(partitions: Iterable[Sequence[U]]) -> "ThreadDataset[U]":
+        return ThreadDataset([partial(iter, blocks) for blocks in partitions])
 
     @property
     def cores(self) -> int:
         return usable_cores()
 
-    def map(self, step: Step) -> "ThreadBlocks":
-        def run(index: int, partition: Partition) -> Iterable[Any]:
-            return step(
-                index, (x for x in partition() if x is not None and not isinstance(x, Letter))
-            )
+    def map_partitions_with_index(self, task: Task) -> Dataset[Any]:
+        def run(index: int) -> Iterable[Any]:
+            return task(index, _until_cancelled(self._partitions[index]()))
 
-        return type(self)([partial(run, *numbered) for numbered in enumerate(self._partitions)])
+        return ThreadDataset([partial(run, index) for index in range(len(self._partitions))])
 
-    def deliver(self, partitions: int, *others: Blocks) -> "ThreadBlocks":
-        inboxes: list[list[Any]] = [[] for _ in range(partitions)]
-        letters = [x for x in self._all(*others) if isinstance(x, Letter) and x.to != DRIVER]
-        for letter in sorted(letters, key=lambda letter: letter.order):
-            inboxes[letter.to].append(letter.content)
-        return self.of(inboxes)
+    def shuffle(self, partitions: int, ordered: bool = True) -> Dataset[Any]:
+        return self.of(_route(self, partitions))
 
-    def share(
-        self, partitions: int, build: Callable[[Iterator[Any]], Any], *others: Blocks
-    ) -> "ThreadBlocks":
-        built = build(x for x in self._all(*others) if not isinstance(x, Letter))
+    def cogroup(self, other: Dataset[Any], partitions: int, task: Any) -> Dataset[Any]:
+        left, right = _route(self, partitions), _route(other, partitions)
+
+        def run(index: int) -> Any:
+            return task(index, iter(left[index]), iter(right[index]))
+
+        return ThreadDataset([partial(run, index) for index in range(partitions)])
+
+    def replicate(self, other: Dataset[Any] | None, partitions: int, build: Any) -> Dataset[Any]:
+        built = build(iter(self.collect()), iter(other.collect() if other else []))
         return self.of([[built]] * partitions)
 
-    def keep(self) -> "ThreadBlocks":
+    def broadcast(self, value: U) -> Constant[U]:
+        return Constant(value)
+
+    def union(self, other: Any) -> Dataset[T]:
+        return ThreadDataset([*self._partitions, *other._partitions])
+
+    def persist(self) -> Dataset[T]:
         return self.of(self._run())
 
-    def collect(self, *others: Blocks) -> list[Any]:
-        return [x.content for x in self._all(*others) if isinstance(x, Letter) and x.to == DRIVER]
+    def persist_with_summaries(self, task: Any) -> tuple[Dataset[Any], list[Any]]:
+        summaries = {}
 
-    def _all(self, *others: Any) -> Iterator[Any]:
-        return chain.from_iterable(part for blocks in (self, *others) for part in blocks._run())
+        def run(index: int, blocks: Iterator[T]) -> Generator[Any, None, None]:
+            summaries[index] = yield from task(index, blocks)
 
-    def _run(self) -> list[list[Any]]:
-        stopped = threading.Event()
+        persisted = self.map_partitions_with_index(run).persist()
+        return persisted, [summaries[index] for index in sorted(summaries)]
 
-        def drain(partition: Partition) -> list[Any]:
-            made = []
-            for block in partition():
-                if stopped.is_set():
-                    raise CancelledError
-                if block is not None:
-                    made.append(block)
-            return made
+    def collect(self) -> list[T]:
+        return list(chain.from_iterable(self._run()))
 
+    def _run(self) -> list[list[T]]:
         if len(self._partitions) == 1:
-            return [drain(self._partitions[0])]
+            return [list(self._partitions[0]())]
+        cancelled = threading.Event()
+
+        def drain(partition: Callable[[], Iterable[T]]) -> list[T]:
+            _thread.cancelled = cancelled
+            return list(_until_cancelled(partition()))
+
         with ThreadPoolExecutor(self.cores) as pool:
+            tasks = [pool.submit(drain, partition) for partition in self._partitions]
             try:
-                return list(pool.map(drain, self._partitions))
+                done = wait(tasks, return_when=FIRST_EXCEPTION).done
+                return [task.result() for task in tasks if task in done]
             finally:  # after an error or Ctrl-C, the other threads stop at their next block
-                stopped.set()
+                cancelled.set()
+                pool.shutdown(cancel_futures=True)
+
+
+def _until_cancelled(blocks: Iterable[T]) -> Iterator[T]:
+    for block in blocks:
+        if hasattr(_thread, "cancelled") and _thread.cancelled.is_set():
+            raise CancelledError
+        yield block
+
+
+def _route(dataset: Dataset[Any], partitions: int) -> list[list[Any]]:
+    arrived: list[list[Any]] = [[] for _ in range(partitions)]
+    blocks: list[Routed[Any]] = dataset.collect()
+    for routed in sorted(blocks, key=lambda routed: routed.order):
+        arrived[routed.partition].append(routed.block)
+    return arrived

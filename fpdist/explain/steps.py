@@ -8,15 +8,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fpdist.arrays import values as keys
 from fpdist.arrays.baskets import encode
 from fpdist.arrays.dictionary import ItemDictionary
 from fpdist.arrays.itemsets import ItemsetArray
-from fpdist.batch.count import FREQ, ITEM, item_counts
-from fpdist.batch.groups import Groups
-from fpdist.batch.mine import fp_tree, scratch_for
-from fpdist.batch.rank import Ranking
-from fpdist.batch.shard import ranked, shard
+from fpdist.arrays.values import NO_COLUMNS
+from fpdist.columns import FREQ, ITEM
+from fpdist.fpgrowth.count import item_counts
+from fpdist.fpgrowth.miner import fp_tree, scratch_for
+from fpdist.fpgrowth.partition import Groups, Partitioning
+from fpdist.fpgrowth.rank import Ranking
+from fpdist.fpgrowth.shard import cut, ranked
 from fpdist.kernels.itemsets import Array
 from fpdist.kernels.tree import ENTRY, PATH, Tree, count_base, filter_base
 from fpdist.settings import Settings
@@ -38,32 +39,32 @@ class Ranked:
     """The steps before any tree: count, rank, reorder and shard."""
 
     def __init__(self, baskets: pa.Table, min_count: int) -> None:
-        self._block = encode(baskets, max_basket_size=None, fingerprinted=False)
+        self._block = encode(baskets, max_basket_size=None, with_checksum=False)
         counts = item_counts(self._block)
         frequent = pc.greater_equal(counts[FREQ], min_count)
         sizes = np.array([baskets.num_rows]), np.array([min_count])
-        self._catalog = ItemDictionary.of(keys.NO_COLUMNS, *sizes, counts.filter(frequent))
-        self._ranking = Ranking.of(self._catalog, Settings(min_count=min_count))
+        self._dictionary = ItemDictionary.of(NO_COLUMNS, *sizes, counts.filter(frequent))
+        self._ranking = Ranking.of(self._dictionary, Settings(min_count=min_count))
 
-        self.items: pa.Array = self._catalog.decode(self._ranking.item)  # per rank
-        self.counts: Array = self._catalog.freq[self._ranking.item]  # per rank
+        self.items: pa.Array = self._dictionary.decode(self._ranking.item)  # per rank
+        self.counts: Array = self._dictionary.freq[self._ranking.item]  # per rank
         rare = counts.filter(pc.invert(frequent)).sort_by(
             [(FREQ, "descending"), (ITEM, "ascending")]
         )
         self.rare: dict[Any, int] = {row[ITEM]: row[FREQ] for row in rare.to_pylist()}
-        self.transactions, _ = ranked(self._block, self._catalog, self._ranking)
+        self.transactions, _ = ranked(self._block, self._dictionary, self._ranking)
 
     def shards(self, number: int) -> Iterator[tuple[list[int], list[Path]]]:
         """Each group's ranks and conditional transactions.
 
-        The items are dealt in turn. Balancing them by cost, as a run does, is noise at this size.
+        The items go to the groups in turn: balancing by cost, as a run does, is noise here.
         """
         every = np.arange(len(self.items))
         groups = Groups.of(every, every, np.ones_like(every), number)
-        sent = dict(shard(self._block, self._catalog, self._ranking, groups))
+        sent = dict(cut(self._block, Partitioning(self._dictionary, self._ranking, groups, 0)))
         for group in range(number):
-            ranks = groups.ranks[groups.stretch(group)].tolist()
-            yield ranks, paths_of(sent.get(group, ItemsetArray.allocate(0, 0)))
+            ranks = groups.ranks_of(group).tolist()
+            yield ranks, paths_of(sent.get(group, ItemsetArray.allocate(0, 0)).merged())
 
 
 class FPTree:

@@ -7,15 +7,15 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fpdist.arrays.baskets import ITEMS
+from fpdist.api import mine
 from fpdist.arrays.dictionary import as_items
+from fpdist.columns import ITEMS
 from fpdist.errors import LimitError, UsageError
 from fpdist.explain import draw
 from fpdist.explain.steps import FPTree, Path, Ranked, paths_of
 from fpdist.inputs.arrow_layouts import to_table
 from fpdist.inputs.layout import Layout
 from fpdist.inputs.lists import is_basket
-from fpdist.local.api import mine
 from fpdist.settings import PARAMETERS
 
 MOST_BASKETS = 100

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import types as T
 
-from fpdist.arrays.baskets import segment_column
+from fpdist.columns import segment_column
 from fpdist.errors import UsageError
 from fpdist.inputs.layout import find_column
 from fpdist.inputs.spark_cells import column

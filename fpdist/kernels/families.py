@@ -1,4 +1,4 @@
-"""Spelling out families of sets, whose items are twice the item, plus one if it is optional."""
+"""Expanding families of sets, whose items are twice the item, plus one if it is optional."""
 
 import numpy as np
 

@@ -18,10 +18,10 @@ import numpy as np
 from fpdist.kernels import masks
 from fpdist.kernels.itemsets import Array, Packed
 from fpdist.kernels.jit import as_int, kernel, subroutine
-from fpdist.kernels.tree import Scratch, Tree, count_base, filter_base, plant
+from fpdist.kernels.tree import Scratch, Tree, build_tree, count_base, filter_base
 
 FREQUENT, CLOSED, MAXIMAL = range(3)
-DONE, FULL, PAUSED, NEEDS_ROOM = range(4)
+DONE, FULL, PAUSED, NEEDS_MEMORY = range(4)
 SPLIT_DEPTH = 3  # the groups that share a root item divide its search this far below it
 STEP_WORK, WORK_PER_CALL = 1 << 8, 1 << 26  # in items read: a call takes a fraction of a second
 
@@ -70,7 +70,7 @@ class Workspace(NamedTuple):
 def search(root: Tree, goal: Goal, work: Workspace, out: Packed) -> int:
     """Append families of itemsets to `out` until it is FULL or the search is DONE.
 
-    On NEEDS_ROOM, the state's rows, size and items describe the base that did not fit.
+    On NEEDS_MEMORY, the state's rows, size and items describe the base that did not fit.
     """
     state, frames, entries, scratch = work.state[0], work.frames, work.entries, work.scratch
     whole = goal.target != FREQUENT
@@ -81,8 +81,8 @@ def search(root: Tree, goal: Goal, work: Workspace, out: Packed) -> int:
             if state.depth == 0:
                 return DONE
             state.depth -= 1
-        room = len(out.items) - out.offsets[state.reported]
-        if state.reported == len(out.counts) or room < len(work.itemset):
+        free = len(out.items) - out.offsets[state.reported]
+        if state.reported == len(out.counts) or free < len(work.itemset):
             return FULL
 
         # Take the next item. For maximal itemsets go backwards, so that long ones come first.
@@ -117,11 +117,11 @@ def search(root: Tree, goal: Goal, work: Workspace, out: Packed) -> int:
                 base = tree.paths[entry.first : entry.end]
                 state.rows = len(base)
                 state.items, state.size = count_base(tree.cells, base, min_count, scratch)
-                if not _has_room(work, frame, state):
+                if not _fits_workspace(work, frame, state):
                     for item in scratch.items[: state.items]:
                         scratch.tally[item] = 0
                     frame.next -= 1
-                    return NEEDS_ROOM
+                    return NEEDS_MEMORY
                 later = _list_base(entries, scratch, state.items, entry, child)
                 done += state.size
         if later < 0:
@@ -151,7 +151,7 @@ def search(root: Tree, goal: Goal, work: Workspace, out: Packed) -> int:
             continue
         state.depth += 1
         if not frame.mask_root and (whole or min(candidates, goal.max_length - child.required) > 1):
-            _build_tree(goal.target, work, tree.cells, base, child, later)
+            _build_conditional_tree(goal.target, work, tree.cells, base, child, later)
     return PAUSED
 
 
@@ -165,7 +165,7 @@ def _append(goal: Goal, itemset: Array, frame: Any, item: int, optional: int) ->
 
 
 @subroutine
-def _has_room(work: Workspace, frame: Any, base: Any) -> bool:
+def _fits_workspace(work: Workspace, frame: Any, base: Any) -> bool:
     """Whether the base's conditional tree fits, with all the trees of masks below it."""
     if frame.end + base.items + masks.MASK_BITS**2 > len(work.entries):
         return False
@@ -206,11 +206,11 @@ def _count_in_masks(goal: Goal, work: Workspace, frame: Any, child: Any, place: 
         child.found_first = masks.focus(found, frame.found_first, bit)
         if masks.covers(found[child.found_first :], frame.own_bits | bit | earlier):
             return -1
-    room = work.masks[frame.masks_end :]
+    free = work.masks[frame.masks_end :]
     paths = work.masks[frame.masks_first : frame.masks_end]
-    size = masks.project(paths, bit, earlier, room, work.recent)
+    size = masks.project(paths, bit, earlier, free, work.recent)
     child.masks_first, child.masks_end = frame.masks_end, frame.masks_end + size
-    child.own_bits = masks.count_masks(room[:size], earlier, work.bit_tally)
+    child.own_bits = masks.count_masks(free[:size], earlier, work.bit_tally)
     frequent, min_count = 0, goal.items[entry.item].min_count
     for other in work.entries[frame.first : place]:
         listed = work.entries[child.end]
@@ -261,7 +261,7 @@ def _is_maximal(work: Workspace, leaf: Any, min_count: int) -> bool:
 
 
 @subroutine
-def _build_tree(
+def _build_conditional_tree(
     target: int, work: Workspace, cells: Array, base: Array, frame: Any, later: int
 ) -> None:
     """Build a base's conditional tree: of masks if its items are few enough."""
@@ -289,4 +289,4 @@ def _build_tree(
     for item in scratch.items[:later]:
         bit_of[item] = 0
     if not frame.mask_root:
-        frame.paths_end = plant(work.tree, first, end, header, target != FREQUENT, scratch)
+        frame.paths_end = build_tree(work.tree, first, end, header, target != FREQUENT, scratch)

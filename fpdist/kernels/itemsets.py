@@ -69,7 +69,7 @@ def subtract(sets: Packed, rows: Array, removed: Packed, out: Packed) -> None:
 
 
 @kernel
-def digest(sets: Packed, less_each: bool, hashes: Array) -> None:
+def hash_sets(sets: Packed, less_each: bool, hashes: Array) -> None:
     """Hash each sequence of items or, with `less_each`, each without each of its items in turn."""
     for row in range(len(sets.counts)):
         before = np.uint64(1)

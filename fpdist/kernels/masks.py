@@ -68,18 +68,18 @@ def count_masks(base: Array, wanted: int, tally: Array) -> int:
 
 
 @subroutine
-def can_grow(paths: Array, itemset: int, min_count: int, room: Array) -> bool:
+def can_grow(paths: Array, itemset: int, min_count: int, free: Array) -> bool:
     """Whether the itemset stays frequent with one more of the items in `paths`."""
     size = others = 0
     for path in paths:
-        room[size].bits, room[size].count = path.bits, path.count
+        free[size].bits, free[size].count = path.bits, path.count
         size += path.bits & itemset == itemset
         others |= path.bits
     others &= ~itemset
     while others:
         bit, total = others & -others, 0
         for place in range(size):
-            total += room[place].count if room[place].bits & bit else 0
+            total += free[place].count if free[place].bits & bit else 0
         if total >= min_count:
             return True
         others ^= bit

@@ -6,17 +6,17 @@ from fpdist.kernels.jit import kernel
 
 @kernel
 def conditional_transactions(
-    baskets: Packed, holders: Packed, columns: Array, ranks: Array, whole: bool, out: Packed
+    baskets: Packed, tid_lists: Packed, columns: Array, ranks: Array, whole: bool, out: Packed
 ) -> int:
     """Cut each basket after its last item of a group, or keep it `whole`. Returns how many.
 
-    The group's items are `ranks`, ascending; set columns[i] of `holders` lists the baskets with
+    The group's items are `ranks`, ascending; set columns[i] of `tid_lists` lists the baskets with
     ranks[i]. A basket that is taken has its count negated until the end.
     """
     taken = size = 0
     for index in range(len(ranks) - 1, -1, -1):
         column, last = columns[index], ranks[index]
-        for row in holders.items[holders.offsets[column] : holders.offsets[column + 1]]:
+        for row in tid_lists.items[tid_lists.offsets[column] : tid_lists.offsets[column + 1]]:
             if baskets.counts[row] < 0:
                 continue
             baskets.counts[row] = -baskets.counts[row]

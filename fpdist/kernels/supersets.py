@@ -11,11 +11,11 @@ PLANES = 63
 
 @kernel
 def count_supersets(
-    sets: Packed, holders: Packed, sought: Packed, largest: bool, row_of: Array, bits: Array
+    sets: Packed, tid_lists: Packed, sought: Packed, largest: bool, row_of: Array, bits: Array
 ) -> None:
     """Add to `sought.counts` the counts of each itemset's supersets, or take the `largest`.
 
-    Sought itemsets with the same last item are neighbours, and only that item's `holders` are
+    Sought itemsets with the same last item are neighbours, and only that item's `tid_lists` are
     searched. `bits` has a row for the result, one per bit of a count, and one per sought item.
     """
     first = 0
@@ -31,8 +31,8 @@ def count_supersets(
                 row_of[item] = rows
                 rows += 1
 
-        for start in range(holders.offsets[last], holders.offsets[last + 1], 64 * WORDS):
-            some = holders.items[start : min(start + 64 * WORDS, holders.offsets[last + 1])]
+        for start in range(tid_lists.offsets[last], tid_lists.offsets[last + 1], 64 * WORDS):
+            some = tid_lists.items[start : min(start + 64 * WORDS, tid_lists.offsets[last + 1])]
             words, planes = (len(some) + 63) // 64, 0
             for row in range(rows):
                 for word in range(words):
@@ -42,15 +42,15 @@ def count_supersets(
                 soon = some[min(index + 8, len(some) - 1)]
                 prefetch(sets.items, sets.offsets[soon])
                 prefetch(sets.counts, soon)
-                holder, word, bit = some[index], index // 64, 1 << index % 64
-                for item in sets.items[sets.offsets[holder] : sets.offsets[holder + 1]]:
+                tid, word, bit = some[index], index // 64, 1 << index % 64
+                for item in sets.items[sets.offsets[tid] : sets.offsets[tid + 1]]:
                     bits[np.uint32(row_of[np.uint32(item)]), np.uint64(word)] |= bit
                     if item == last:
                         break
-                while sets.counts[holder] >> planes:
+                while sets.counts[tid] >> planes:
                     planes += 1
                 for plane in range(planes):
-                    bits[1 + plane, word] |= bit if sets.counts[holder] >> plane & 1 else 0
+                    bits[1 + plane, word] |= bit if sets.counts[tid] >> plane & 1 else 0
 
             result = bits[0]
             for index in range(first, end):

@@ -25,7 +25,7 @@ class Tree(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    """Room to work in. All but `links` have a place per item; the first three are left zero."""
+    """Working memory. All but `links` have a place per item; the first three are left zero."""
 
     tally: Array  # int64
     entry_of: Array  # int32
@@ -35,7 +35,9 @@ class Scratch(NamedTuple):
 
 
 @kernel
-def plant(tree: Tree, first: int, end: int, header: Array, whole: bool, scratch: Scratch) -> int:
+def build_tree(
+    tree: Tree, first: int, end: int, header: Array, whole: bool, scratch: Scratch
+) -> int:
     """Build the tree of the transactions paths[first:end]. Returns where its nodes end.
 
     Only the items in `header` get nodes. With `whole`, a node stands for one whole transaction

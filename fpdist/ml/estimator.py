@@ -8,10 +8,10 @@ from pyspark.ml.util import DefaultParamsReadable, DefaultParamsWritable
 from pyspark.sql import DataFrame
 
 from fpdist.errors import camel_case, explained
+from fpdist.ml.frames import fit
 from fpdist.ml.model import FPGrowthModel
 from fpdist.ml.params import FPGrowthParams, add_setters
 from fpdist.settings import PARAMETERS, Settings
-from fpdist.spark.mining import mine
 
 
 class FPGrowth(
@@ -41,8 +41,8 @@ class FPGrowth(
 
     def _fit(self, dataset: DataFrame) -> FPGrowthModel:
         with explained(camel_case):
-            result = mine(dataset, Settings(**self._values()), items_col=self.getItemsCol())
-        model = FPGrowthModel(result)
+            fitted = fit(dataset, Settings(**self._values()), self.getItemsCol())
+        model = FPGrowthModel(*fitted)
         model._resetUid(self.uid)
         return self._copyValues(model)
 

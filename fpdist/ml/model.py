@@ -4,46 +4,54 @@ import json
 import time
 from typing import TYPE_CHECKING, Any
 
-from pyspark.ml import Model
+from pyspark import ml
 from pyspark.ml.util import MLReadable, MLReader, MLWritable, MLWriter
 from pyspark.sql import DataFrame
 
-from fpdist.engine.spark import compat as platform
-from fpdist.engine.spark.hadoop import HadoopFiles
+from fpdist.engine.spark import compat
+from fpdist.engine.spark.folder import spark_folder
 from fpdist.errors import UsageError, camel_case, explained
+from fpdist.ml.frames import Frames
 from fpdist.ml.params import FPGrowthParams, add_setters
+from fpdist.ml.scoring import scored
 from fpdist.model.manifest import Manifest
+from fpdist.model.model import RULE_OPTIONS, Model
 from fpdist.model.publish import publishing
-from fpdist.plan.findings import RULE_OPTIONS
-from fpdist.spark.folder import SparkFolder
-from fpdist.spark.result import SparkResult
+from fpdist.model.reader import read_metadata, read_model
+from fpdist.model.writer import write_model
+from fpdist.rules.recommend import check_k
 
 
-class FPGrowthModel(Model, FPGrowthParams, MLReadable["FPGrowthModel"], MLWritable):
+class FPGrowthModel(ml.Model, FPGrowthParams, MLReadable["FPGrowthModel"], MLWritable):
     """Made by `FPGrowth.fit` or `load`. Rules follow the rule Params without mining again."""
 
     __module__ = "fpdist"  # the name under which a saved Pipeline finds the class again
 
-    def __init__(self, result: SparkResult) -> None:
+    def __init__(self, model: Model, frames: Frames) -> None:
         super().__init__()
-        self._latest = result
+        self._latest, self._frames = model, frames
 
     @property
     def freqItemsets(self) -> DataFrame:
         """Any segment columns, then items and freq."""
         with explained(camel_case):
-            return self._latest.itemsets(support=False)
+            schema = self._latest.schema().no_itemsets().schema
+            return self._frames.large(
+                self._latest.itemset_batches(), schema.remove(len(schema) - 1)
+            )
 
     @property
     def associationRules(self) -> DataFrame:
         """Any segment columns, antecedent, consequent, confidence, lift, support, any measures."""
         with explained(camel_case):
-            return self._result.rules()
+            model = self._model
+            return self._frames.large(model.rule_batches(), model.schema().no_rules().schema)
 
     @property
     def segments(self) -> DataFrame | None:
         """The segment columns, baskets and min_count; None if the model has no segments."""
-        return self._latest.segments() if self._latest.settings.segment_cols else None
+        model = self._latest
+        return self._frames.small(model.schema().segments()) if self._frames.segments else None
 
     @property
     def manifest(self) -> Manifest:
@@ -53,11 +61,14 @@ class FPGrowthModel(Model, FPGrowthParams, MLReadable["FPGrowthModel"], MLWritab
     def recommend(self, dataset: DataFrame, k: int = 10) -> DataFrame:
         """Add `recommendations`: at most k structs of item, confidence, lift and antecedent."""
         with explained(camel_case):
-            return self._result.recommend(dataset, k, self.getItemsCol())
+            check_k(k)
+            return scored(
+                self._model, self._frames, dataset, self.getItemsCol(), "recommendations", k
+            )
 
     def unpersist(self) -> "FPGrowthModel":
         """Release what is cached. The model still works, by computing again."""
-        self._latest.findings.release()
+        self._latest.unpersist()
         return self
 
     def write(self) -> MLWriter:
@@ -72,10 +83,12 @@ class FPGrowthModel(Model, FPGrowthParams, MLReadable["FPGrowthModel"], MLWritab
 
     def _transform(self, dataset: DataFrame) -> DataFrame:
         with explained(camel_case):
-            return self._result.predict(dataset, self.getItemsCol(), self.getPredictionCol())
+            columns = self.getItemsCol(), self.getPredictionCol()
+            return scored(self._model, self._frames, dataset, *columns, None)
 
     @property
-    def _result(self) -> SparkResult:
+    def _model(self) -> Model:
+        """Under the rule Params as they are now."""
         self._latest = self._latest.with_rule_options(self._values())
         return self._latest
 
@@ -91,18 +104,16 @@ COLUMN_PARAMS = ("itemsCol", "predictionCol")  # the others are in run.json
 class _Writer(MLWriter):
     def __init__(self, model: FPGrowthModel) -> None:
         super().__init__()
-        self._model = model
+        self._instance = model
 
     def save(self, path: str) -> None:
         """Unlike Spark's own writer, this removes an old model only once the new one is whole."""
         with explained(camel_case):
-            result = self._model._result
-            if platform.is_classic(result.spark):
-                with publishing(
-                    HadoopFiles(result.spark), str(path), overwrite=self.shouldOverwrite
-                ) as staged:
+            folder = spark_folder(self._instance._frames.spark, str(path))
+            if compat.is_classic(folder.spark):
+                with publishing(folder.files, str(path), overwrite=self.shouldOverwrite) as staged:
                     self.saveImpl(staged)
-            elif SparkFolder(result.spark, str(path)).exists(""):
+            elif folder.list(""):
                 raise UsageError(
                     f"{path} already exists, and Spark Connect cannot replace a folder safely. "
                     "Save to a new one."
@@ -111,33 +122,27 @@ class _Writer(MLWriter):
                 self.saveImpl(str(path))
 
     def saveImpl(self, path: str) -> None:
-        model = self._model
+        model, spark = self._instance, self._instance._frames.spark
         metadata = {
             "class": f"{model.__module__}.{type(model).__name__}",
             "timestamp": round(time.time() * 1000),
-            "sparkVersion": model._result.spark.version,
+            "sparkVersion": spark.version,
             "uid": model.uid,
             "paramMap": {name: model.getOrDefault(name) for name in COLUMN_PARAMS},
             "defaultParamMap": {},
         }
-        model._result.write(
-            path, rules=model._result.findings.has_rules, metadata=json.dumps(metadata)
-        )
+        write_model(model._model, spark_folder(spark, path), metadata=json.dumps(metadata))
 
 
 class _Reader(MLReader[FPGrowthModel]):
     def load(self, path: str) -> FPGrowthModel:
         with explained(camel_case):
-            result = SparkResult.read(self.sparkSession, str(path))
-        model = FPGrowthModel(result)
-        if saved := result.metadata:
-            model._resetUid(saved["uid"])
-            model._set(
-                **{
-                    name: value
-                    for name, value in saved["paramMap"].items()
-                    if name in COLUMN_PARAMS
-                }
-            )
-        model._adopt(result.settings)
+            folder = spark_folder(self.sparkSession, str(path))
+            loaded, metadata = read_model(folder), read_metadata(folder)
+        model = FPGrowthModel(loaded, Frames.of(folder.spark, loaded))
+        if metadata:
+            params = metadata["paramMap"]
+            model._resetUid(metadata["uid"])
+            model._set(**{name: params[name] for name in COLUMN_PARAMS if name in params})
+        model._adopt(loaded.settings)
         return model

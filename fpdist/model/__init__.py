@@ -1,1 +1,1 @@
-"""The result folder, which is also the saved model. Nothing here knows Spark."""
+"""The model of either engine, and the result folder in which it is saved."""

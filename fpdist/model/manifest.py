@@ -16,6 +16,7 @@ RULES = "rules"  # antecedent, consequent, confidence, lift, support, and the me
 ITEMS = "items"  # item, freq: every frequent item
 SEGMENTS = "segments"  # baskets, min_count; only in a segmented result
 NAMES = "names"  # item, name; only if names were given
+METADATA = "metadata"  # not Parquet: Spark ML's own file, which a saved Pipeline looks for
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from fpdist.engine.files import LocalFiles
+from fpdist.engine.folder import Folder
 from fpdist.errors import UsageError
 from fpdist.model.manifest import MANIFEST, Manifest, damaged, not_a_result
-from fpdist.store.parts import data_files
 
 BATCH_ROWS = 65_536
 
@@ -66,7 +65,7 @@ class ResultFolder:
             return pa.Table.from_batches(taken)
 
     def _parts(self, table: str) -> Iterator[pq.ParquetFile]:
-        paths = data_files(LocalFiles(), str(self.path / table))
+        paths = [self.path / name for name in Folder(str(self.path)).list(table)]
         if not paths:
             raise damaged(str(self.path), f"{table} has no Parquet files")
         for path in paths:

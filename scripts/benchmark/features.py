@@ -18,8 +18,8 @@ import pyarrow.orc
 import pyarrow.parquet as pq
 
 import fpdist
+from fpdist.api import warm
 from fpdist.errors import camel_case
-from fpdist.local.warm import warm
 from fpdist.settings import Settings
 from scripts.benchmark import cold, mllib_job
 from scripts.benchmark.cases import WORK, generated

@@ -11,7 +11,7 @@ from pyspark.sql import functions as F
 
 import fpdist
 from fpdist import DataError, FPGrowth, LimitError
-from fpdist.engine.spark import compat as platform
+from fpdist.engine.spark import compat
 from fpdist.errors import camel_case
 from tests import oracle
 from tests.fpgrowth.test_against_brute_force import mine
@@ -61,21 +61,21 @@ def test_segments_and_weights(spark, options):
 @pytest.mark.parametrize(
     "target", ["frequent", pytest.param("maximal", marks=pytest.mark.portable)]
 )
-def test_counts_that_are_divided_among_owners(spark, monkeypatch, target):
-    monkeypatch.setattr("fpdist.plan.rules.SHARED_PART", 0)
+def test_counts_that_are_partitioned(spark, monkeypatch, target):
+    monkeypatch.setattr("fpdist.rules.pipeline.REPLICATED_SHARE", 0)
     options = {"min_count": 8, "min_confidence": 0.4, "max_consequent_length": 2, "target": target}
     assert all(check(spark, seeded_rows(), **options))
 
 
 @pytest.mark.portable
-@pytest.mark.parametrize(("cached", "shared_part"), [(True, 0.5), (False, 0.5), (False, 0)])
+@pytest.mark.parametrize(("cached", "replicated_share"), [(True, 0.5), (False, 0.5), (False, 0)])
 def test_results_stay_right_when_a_query_renumbers_their_tasks(
-    spark, monkeypatch, cached, shared_part
+    spark, monkeypatch, cached, replicated_share
 ):
-    monkeypatch.setattr("fpdist.plan.rules.ITEMS_PER_TASK", 1)
-    monkeypatch.setattr("fpdist.plan.rules.SHARED_PART", shared_part)
+    monkeypatch.setattr("fpdist.rules.pipeline.ITEMS_PER_TASK", 1)
+    monkeypatch.setattr("fpdist.rules.pipeline.REPLICATED_SHARE", replicated_share)
     if not cached:
-        monkeypatch.setattr(platform, "persisted", lambda frame: frame)
+        monkeypatch.setattr(compat, "persisted", lambda frame: frame)
     rows = [(items, None, 1) for items, _, _ in seeded_rows()]
     baskets = spark.createDataFrame([row[:1] for row in rows], "items array<long>")
     model = FPGrowth(minCount=5, minConfidence=0.5, numPartitions=3, measures=["counts"])
@@ -88,7 +88,7 @@ def test_results_stay_right_when_a_query_renumbers_their_tasks(
 
 
 def test_work_is_divided_further_until_it_fits(spark, monkeypatch):
-    monkeypatch.setattr("fpdist.engine.dataset.Blocks.room", lambda *_: 12_000)
+    monkeypatch.setattr("fpdist.engine.dataset.Dataset.memory_budget", lambda *_: 12_000)
     rng = random.Random(1)
     baskets = [rng.sample(range(300), 3) for _ in range(400)]
     frame = spark.createDataFrame([(basket,) for basket in baskets], "items array<long>")
@@ -101,7 +101,7 @@ def test_work_is_divided_further_until_it_fits(spark, monkeypatch):
 @pytest.mark.portable
 @pytest.mark.parametrize("partitions", [1, 7, 300])
 def test_each_key_has_its_own_partition(spark, partitions):
-    keys = spark.range(1).select(F.explode(platform.partition_keys(partitions)).alias("key"))
+    keys = spark.range(1).select(F.explode(compat.partition_keys(partitions)).alias("key"))
     places = keys.select(F.pmod(F.hash("key"), F.lit(partitions))).collect()
     assert [place for (place,) in places] == list(range(partitions))
 
@@ -147,7 +147,7 @@ def test_changing_input_is_read_once(changing):
 
 
 def test_changing_input_is_an_error_where_nothing_can_be_cached(changing, monkeypatch):
-    monkeypatch.setattr(platform, "persisted", lambda frame: frame)
+    monkeypatch.setattr(compat, "persisted", lambda frame: frame)
     with pytest.raises(DataError, match="input changed"):
         FPGrowth(minCount=1).fit(changing.withColumn("items", F.concat("items", F.array(F.lit(9)))))
 
@@ -177,10 +177,8 @@ def test_mined_once_and_nothing_leaks(spark):
         fpdist.mine([r[0] for r in seeded_rows()], min_count=5, target="closed").rules
     )
     assert read.value == 60
-    assert (
-        "InMemoryRelation"
-        in itemsets._jdf.queryExecution().optimizedPlan().toString().splitlines()[3]
-    )
+    plan = itemsets._jdf.queryExecution().optimizedPlan().toString().splitlines()
+    assert "InMemoryRelation" in plan[2]
     del model
     assert cached() - before == held != set()
     del itemsets

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 
 import fpdist
-from fpdist.batch.groups import Workload
-from fpdist.engine.threads import ThreadBlocks
+from fpdist.engine.threads import ThreadDataset
+from fpdist.fpgrowth.workload import Workload
 from tests import oracle
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*not in the data")
@@ -34,7 +34,7 @@ def check(rows, **options):
         itemsets,
         rules,
     )
-    assert result._findings.manifest.itemsets == len(itemsets)
+    assert result._model.manifest.itemsets == len(itemsets)
     return result, rules
 
 
@@ -53,10 +53,10 @@ def test_any_combination_of_options(case):
 
 @settings(max_examples=100)
 @given(oracle.cases())
-def test_counts_that_are_divided_among_owners(case):
+def test_counts_that_are_partitioned(case):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("fpdist.plan.rules.SHARED_PART", 0)
-        patch.setattr(ThreadBlocks, "cores", 3)
+        patch.setattr("fpdist.rules.pipeline.REPLICATED_SHARE", 0)
+        patch.setattr(ThreadDataset, "cores", 3)
         check(case[0], **case[1])
 
 

@@ -140,7 +140,7 @@ def test_limits_are_exact():
 
 
 def test_a_result_near_its_limit_is_whole_however_it_is_divided(monkeypatch):
-    monkeypatch.setattr("fpdist.plan.limits.LEAST_KEPT", 1)
+    monkeypatch.setattr("fpdist.fpgrowth.limits.LEAST_SHARE", 1)
     whole = itemsets(HAN, min_count=1)
     assert itemsets(HAN, min_count=1, max_itemsets=len(whole), num_partitions=200) == whole
     assert len(rules(HAN, min_count=3, max_rules=23)) == 23

@@ -5,7 +5,7 @@ from pyspark.sql import functions as F
 
 import fpdist
 from fpdist import FPGrowth, FPGrowthModel
-from fpdist.engine.spark import compat as platform
+from fpdist.engine.spark import compat
 
 THRESHOLDS = {"minSupport": 0.05, "minConfidence": 0.5}
 
@@ -22,7 +22,7 @@ def ours(shop):
 
 @pytest.fixture(scope="module")
 def theirs(spark, shop):
-    if not platform.is_classic(spark):
+    if not compat.is_classic(spark):
         pytest.skip("not every Spark Connect server has MLlib")
     return fpm.FPGrowth(**THRESHOLDS).fit(shop)
 

@@ -5,7 +5,7 @@ from pyspark.sql import functions as F
 
 import fpdist
 from fpdist import DataError, FPGrowth, FPGrowthModel, UsageError
-from fpdist.engine.spark import compat as platform
+from fpdist.engine.spark import compat
 from tests.model.test_storage import FORMAT_1
 from tests.oracle import baskets_of
 
@@ -86,7 +86,7 @@ def test_save_and_load(spark, model, tmp_path):
     assert sorted(loaded.associationRules.collect()) == sorted(model.associationRules.collect())
     assert predicted(loaded.setMinConfidence(0.5), frame(spark, "a")) == [["c"]]
     assert len(fpdist.load(path).rules) == model.associationRules.count()
-    if platform.is_classic(spark):
+    if compat.is_classic(spark):
         loaded.write().overwrite().save(path)
         assert FPGrowthModel.load(path).getMinConfidence() == 0.5
 

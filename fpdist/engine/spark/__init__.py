@@ -1,1 +1,1 @@
-"""How blocks move through Spark: stages, shuffles, caches and files."""
+"""The engine on Spark."""

@@ -3,17 +3,20 @@
 import inspect
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from pyspark import StorageLevel
 from pyspark.errors import PySparkException
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import to_arrow_schema
+from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 from pyspark.sql.types import StructType
+
+from fpdist.engine.dataset import Broadcast, Constant, T
 
 COALESCE_CACHED = "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning"
 _SETTING = threading.Lock()  # or one fit could take another's passing value for the user's own
@@ -38,12 +41,8 @@ def cores(spark: SparkSession) -> int:
     return int(spark.range(1 << 17).select(F.spark_partition_id()).distinct().count())
 
 
-def map_partitions(
-    frame: DataFrame, task: Callable[[Any], Iterator[Any]], schema: StructType
-) -> DataFrame:
-    """Classic Spark only."""
-    rows = frame.rdd.mapPartitions(task)
-    return frame.sparkSession.createDataFrame(rows, schema, verifySchema=False)
+def broadcast(spark: SparkSession, value: T) -> Broadcast[T]:
+    return spark.sparkContext.broadcast(value) if is_classic(spark) else Constant(value)
 
 
 def persisted(frame: DataFrame) -> DataFrame:
@@ -63,6 +62,13 @@ def _setting(spark: SparkSession, key: str, value: str) -> Iterator[None]:
             spark.conf.set(key, value)
             undo.callback(spark.conf.set, key, before)
         yield
+
+
+def repartition_by_id(frame: DataFrame, partitions: int, column: str) -> DataFrame:
+    """Send each row to the partition that a column names."""
+    if hasattr(frame, "repartitionById") and frame.sparkSession.version >= "4.1":
+        return frame.repartitionById(partitions, column)
+    return frame.repartition(partitions, partition_keys(partitions)[F.col(column)])
 
 
 def partition_keys(partitions: int) -> Column:
@@ -91,11 +97,20 @@ def _murmur3(keys: Any) -> Any:
     return mixed
 
 
-def arrow_schema(frame: DataFrame) -> Any:
+def arrow_schema(schema: StructType) -> pa.Schema:
     zoned = "timezone" in inspect.signature(to_arrow_schema).parameters
-    return to_arrow_schema(frame.schema, **({"timezone": "UTC"} if zoned else {}))  # type: ignore[arg-type]
+    return to_arrow_schema(schema, **({"timezone": "UTC"} if zoned else {}))  # type: ignore[arg-type]
+
+
+def spark_schema(schema: pa.Schema) -> StructType:
+    return from_arrow_schema(schema, prefer_timestamp_ntz=True)
 
 
 def arrow_udf() -> Any:
     """The decorator for functions of Arrow arrays, which came with Spark 4.1, or None."""
     return getattr(F, "arrow_udf", None)
+
+
+def takes_arrow(spark: SparkSession) -> bool:
+    """Whether `createDataFrame` takes an Arrow table, which came with Spark 4."""
+    return hasattr(DataFrame, "toArrow") and spark.version >= "4"

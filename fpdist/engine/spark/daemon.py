@@ -7,7 +7,7 @@ import gc
 import sys
 from importlib import import_module
 
-PRELOADED = ("pyspark.worker", "pandas", "fpdist.plan.job", "fpdist.engine.spark.worker")
+PRELOADED = ("pyspark.worker", "pandas", "fpdist.model.model", "fpdist.engine.spark.worker")
 
 
 def main() -> None:

@@ -61,9 +61,12 @@ class HadoopFiles:
         except FileNotFoundError:
             return []
 
-    def read_bytes(self, path: str) -> bytes:
+    def read_bytes(self, path: str, limit: int | None = None) -> bytes:
+        """A file's content, or its first `limit` bytes."""
+        io = self._jvm.org.apache.commons.io
         with self._at(path) as (system, location), closing(system.open(location)) as stream:
-            return bytes(self._jvm.org.apache.commons.io.IOUtils.toByteArray(stream))
+            part = stream if limit is None else io.input.BoundedInputStream(stream, limit)
+            return bytes(io.IOUtils.toByteArray(part))
 
     def write_bytes(self, path: str, content: bytes) -> None:
         if local := self.local_path(path):  # Hadoop starts a process to set each file's mode

@@ -1,0 +1,15 @@
+"""The names of the columns in tables of baskets, and in results."""
+
+ITEMS, ITEM, FREQ, SUPPORT, WEIGHT = "items", "item", "freq", "support", "weight"
+ANTECEDENT, CONSEQUENT = "antecedent", "consequent"
+ROWS_WITHOUT_KEY = "_rows_without_key"
+"""On rows with null items, it counts the order lines that were left out for a null key."""
+
+
+def segment_column(index: int) -> str:
+    """Inside, segment and key columns go by position, so that no name of the user's can clash."""
+    return f"segment_{index}"
+
+
+def key_column(index: int) -> str:
+    return f"key_{index}"

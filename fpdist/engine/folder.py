@@ -1,0 +1,63 @@
+"""A folder of tables, each a subfolder of Parquet files, as an engine reads and writes it."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+import pyarrow as pa
+
+from fpdist.engine.dataset import Dataset
+from fpdist.engine.files import Files, LocalFiles
+from fpdist.engine.parquet import parquet_files
+from fpdist.engine.threads import ThreadDataset
+
+File = tuple[str, bytes | None]
+"""A name within the folder, and the content, unless the file is gone."""
+
+
+class Folder:
+    """On threads. `engine/spark/folder.py` has Spark's."""
+
+    def __init__(self, path: str, files: Files | None = None) -> None:
+        self.path, self.files = path, files or LocalFiles()
+
+    def list(self, name: str) -> list[str]:
+        """The file of that name, or those in that subfolder, without Hadoop's bookkeeping."""
+        path = f"{self.path}/{name}"
+        if not self.files.is_folder(self.path) or not self.files.exists(path):
+            return []
+        if not self.files.is_folder(path):
+            return [name]
+        return [f"{name}/{file}" for file in self.files.list(path) if file[0] not in "_."]
+
+    def read(self, name: str) -> bytes | None:
+        try:
+            return self.files.read_bytes(f"{self.path}/{name}")
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def scan(self, names: Sequence[str]) -> Dataset[File]:
+        """The files, read by the engine's tasks."""
+        return ThreadDataset([partial(lambda n: [(n, self.read(n))], name) for name in names])
+
+    def on_the_tasks_disk(self) -> "Folder | None":
+        """This folder as the engine's tasks reach it, if they can write in it themselves."""
+        return self
+
+    def write_dataset(
+        self, table: str, batches: Dataset[pa.RecordBatch], schema: pa.Schema
+    ) -> None:
+        """Write a table with the engine's own writer, where its tasks cannot."""
+        raise NotImplementedError
+
+    def write_batches(self, table: str, stem: str, batches: Iterable[pa.RecordBatch]) -> None:
+        for number, content in enumerate(parquet_files(batches)):
+            self.files.write_bytes(f"{self.path}/{table}/part-{stem}-{number:03}.parquet", content)
+
+    def write_table(self, table: str, stem: str, rows: pa.Table) -> None:
+        """An empty one gets a file too, for its columns."""
+        empty = pa.RecordBatch.from_pylist([], rows.schema)
+        self.write_batches(table, stem, rows.to_batches() or [empty])
+
+    def write_text(self, name: str, text: str, in_subfolder: bool = False) -> None:
+        path = f"{self.path}/{name}"
+        self.files.write_bytes(f"{path}/part-00000" if in_subfolder else path, text.encode())

@@ -1,0 +1,1 @@
+"""Parallel FP-growth (Li et al., 2008), a file for each step. Start at `pipeline`."""

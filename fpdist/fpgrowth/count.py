@@ -1,0 +1,223 @@
+"""Step 1, count: encode the baskets, persist them, and find the frequent items."""
+
+from collections import Counter
+from collections.abc import Generator, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fpdist.arrays.baskets import BasketBlock, check_total, encode, in_blocks, segments_of
+from fpdist.arrays.dictionary import ItemDictionary, as_items
+from fpdist.arrays.itemsets import rows_by
+from fpdist.arrays.sums import UNSUMMED_ROWS, Sums, with_freq
+from fpdist.arrays.values import NO_COLUMNS, as_indices, find_rows, hash_values, lower_case, whole
+from fpdist.columns import FREQ, ITEM, ITEMS
+from fpdist.engine.dataset import Dataset, Routed
+from fpdist.errors import DataError, warn
+from fpdist.kernels.itemsets import Array
+from fpdist.settings import ITEM_OPTIONS, Settings
+
+NO_COUNTS = np.zeros(0, np.int64)
+SUMMING_OVERHEAD = 8  # summing item counts takes this many times their bytes
+# The driver adds up the counts itself, which saves a shuffle, if they are this few and small.
+DRIVER_TASKS, DRIVER_BYTES = 16, 1 << 22
+
+
+@dataclass
+class Totals:
+    """What is known of some baskets as a whole."""
+
+    segments: Sums = field(default_factory=Sums)
+    left_out: Counter[str] = field(default_factory=Counter)
+    baskets: int = 0
+    rows: int = 0
+    """Baskets, whatever their weights."""
+    items: int = 0
+    pairs: float = 0
+    checksum: int = 0
+
+    @classmethod
+    def of(cls, block: BasketBlock) -> "Totals":
+        segments = Sums([with_freq(block.segments, block.segment_baskets)])
+        sizes = int(block.segment_baskets.sum()), len(block.weights), len(block.tid_lists.items)
+        return cls(segments, block.left_out, *sizes, block.pairs, block.checksum)
+
+    def add(self, other: "Totals") -> None:
+        self.segments.add_all(other.segments)
+        self.left_out.update(other.left_out)
+        self.baskets += other.baskets
+        self.rows += other.rows
+        self.items += other.items
+        self.pairs += other.pairs
+        self.checksum += other.checksum
+        check_total(self.baskets)
+
+    def require(self, min_baskets: int) -> None:
+        if self.baskets < min_baskets:
+            raise DataError(
+                f"The input has {self.baskets:,} baskets, fewer than `min_baskets` "
+                f"({min_baskets:,}). Check that it is whole, and what `where` leaves of it."
+            )
+
+
+@dataclass(frozen=True)
+class Counted:
+    baskets: Dataset[BasketBlock]
+    totals: Totals
+    dictionary: ItemDictionary
+    distinct_items: int = 0
+    items_differing_in_case: int = 0
+
+
+@dataclass
+class _PartialCounts:
+    totals: Totals = field(default_factory=Totals)
+    items: Sums = field(default_factory=Sums)
+
+    def add_block(self, block: BasketBlock) -> None:
+        self.totals.add(Totals.of(block))
+        self.items.add(item_counts(block))
+
+
+class _FrequentItems(NamedTuple):
+    """What one reducer found among its share of the items."""
+
+    totals: Totals
+    table: pa.Table
+    distinct: int
+    differing_in_case: int
+    listed: pa.Array
+    """Those that an option lists, frequent or not."""
+
+
+def count(batches: Dataset[pa.RecordBatch], schema: pa.Schema, settings: Settings) -> Counted:
+    item_type = schema.field(ITEMS).type.value_type
+    listed = {name: as_items(getattr(settings, name), item_type, name) for name in ITEM_OPTIONS}
+    no_items = segments_of(schema.empty_table()).append_column(ITEM, pa.array([], item_type))
+    reduce = partial(_reduce, settings, listed, with_freq(no_items, NO_COUNTS))
+
+    baskets, counts = batches.persist_with_summaries(
+        partial(_encode, settings, batches.shares_memory)
+    )
+    found = reduce(np.inf, 0, filter(None, counts)) if all(counts) else [None]
+    reducers, budget = 0, batches.memory_budget(settings)
+    while not all(found):
+        reducers = 4 * reducers or batches.cores
+        shuffled = baskets.map_partitions(partial(_map, reducers)).shuffle(reducers)
+        found = shuffled.map_partitions_with_index(partial(reduce, budget)).collect()
+    shares = [share for share in found if share]
+
+    for option, items in listed.items():
+        seen = [item for share in shares for item in share.listed.to_pylist()]
+        if missing := [item for item in items.to_pylist() if item not in seen]:
+            warn(f"`{option}` lists items that are not in the data: {str(missing)[1:-1]}.")
+    totals = max((share.totals for share in shares), key=lambda totals: totals.rows)
+    frequent = pa.concat_tables(share.table for share in shares)
+    return Counted(
+        baskets,
+        totals,
+        ItemDictionary.of(*_segments(totals, segments_of(no_items), settings), frequent),
+        sum(share.distinct for share in shares),
+        sum(share.differing_in_case for share in shares),
+    )
+
+
+def item_counts(block: BasketBlock) -> pa.Table:
+    """Segment columns, item and freq."""
+    segments = block.segments
+    columns = {name: segments[name].take(block.segment_of_item) for name in segments.column_names}
+    table = pa.table({**columns, ITEM: block.values, FREQ: block.tid_lists.counts})
+    return table.filter(block.tid_lists.counts > 0)
+
+
+def min_counts(baskets: Array, settings: Settings) -> Array:
+    """For each number of baskets, the least count whose share, as a double, is enough."""
+    support, total = settings.support_floor, np.maximum(baskets, 1)
+    least = np.ceil(support * total).astype(np.int64)
+    least -= (least - 1) / total >= support
+    least += least / total < support
+    return np.maximum(least, settings.min_count or 1)
+
+
+def _encode(
+    settings: Settings, in_memory: bool, task: int, batches: Iterator[pa.RecordBatch]
+) -> Generator[BasketBlock, None, _PartialCounts | None]:
+    """The one reading of the input. Returns the task's counts, if the driver can take them."""
+    counts = _PartialCounts() if in_memory or task < DRIVER_TASKS else None
+    for table in in_blocks(batches):
+        # Only a cluster can lose a block, and read an input again that has changed since.
+        block = encode(table, settings.max_basket_size, with_checksum=not in_memory)
+        yield block
+        if counts:
+            counts.add_block(block)
+            if not in_memory and counts.items.nbytes + counts.totals.segments.nbytes > DRIVER_BYTES:
+                counts = None
+    if counts:
+        counts.items.compact()
+    return counts
+
+
+def _map(reducers: int, blocks: Iterator[BasketBlock]) -> Iterator[Routed[_PartialCounts]]:
+    """Send each item's counts to one reducer, and the totals to all."""
+
+    def routed(counts: _PartialCounts) -> Iterator[Routed[_PartialCounts]]:
+        table = counts.items.table()
+        # Spellings that differ only in case meet, so that their reducer can report them.
+        rows = dict(rows_by(hash_values(lower_case(whole(table[ITEM]))) % np.uint64(reducers)))
+        for reducer in range(reducers):
+            share = Sums([table.take(rows.get(reducer, NO_COUNTS))])
+            yield Routed(reducer, _PartialCounts(counts.totals, share))
+
+    counts = None
+    for block in blocks:
+        counts = counts or _PartialCounts()
+        counts.add_block(block)
+        if counts.items.rows > UNSUMMED_ROWS:
+            yield from routed(counts)
+            counts = None
+    if counts:
+        yield from routed(counts)
+
+
+def _reduce(
+    settings: Settings,
+    listed: dict[str, pa.Array],
+    no_items: pa.Table,
+    budget: float,
+    reducer: int,
+    parts: Iterable[_PartialCounts],
+) -> list[_FrequentItems | None]:
+    """Add up the counts. None means that there are too many distinct items for one task."""
+    totals, sums = Totals(), Sums()
+    for part in parts:
+        totals.add(part.totals)
+        sums.add_all(part.items)
+        if sums.summed_bytes * SUMMING_OVERHEAD > budget:
+            return [None]
+    counts = sums.table() if sums.rows else no_items
+    segments, _, min_count = _segments(totals, segments_of(counts), settings)
+    frequent = as_indices(counts[FREQ]) >= min_count[find_rows(segments_of(counts), segments)]
+    if len(listed["exclude_items"]):
+        frequent &= ~np.asarray(pc.is_in(counts[ITEM], listed["exclude_items"]))
+    values = whole(counts[ITEM].unique() if segments.num_columns else counts[ITEM])
+    seen = values.filter(pc.is_in(values, pa.concat_arrays(list(listed.values()))))
+    spellings = np.asarray(lower_case(values).value_counts().field("counts"))
+    in_case = int(spellings[spellings > 1].sum())
+    totals = Totals() if reducer else totals  # every reducer has them, and the driver needs one
+    return [_FrequentItems(totals, counts.filter(frequent), len(values), in_case, seen)]
+
+
+def _segments(
+    totals: Totals, example: pa.Table, settings: Settings
+) -> tuple[pa.Table, Array, Array]:
+    """The segments, with their numbers of baskets and their minimum counts."""
+    if example.num_columns:
+        table = totals.segments.table() if totals.rows else with_freq(example[:0], NO_COUNTS)
+        segments, baskets = segments_of(table), as_indices(table[FREQ])
+    else:
+        segments, baskets = NO_COLUMNS, np.array([totals.baskets])
+    return segments, baskets, min_counts(baskets, settings)

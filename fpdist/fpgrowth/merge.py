@@ -1,0 +1,73 @@
+"""Step 5, merge: the groups' itemsets together are the result.
+
+Nothing has to be compared or dropped. An itemset is found only under its last item by rank, and
+that item belongs to one group, or to several that each search another part. So the blocks stay
+where they are, persisted, and only their sizes go to the driver.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from fpdist.arrays import families
+from fpdist.arrays.dictionary import ItemDictionary
+from fpdist.arrays.itemsets import ItemsetArray
+from fpdist.engine.dataset import Dataset
+from fpdist.fpgrowth.limits import Limit, Measured
+from fpdist.fpgrowth.mine import Mined
+from fpdist.fpgrowth.partition import GroupReport
+from fpdist.fpgrowth.rank import lengths
+from fpdist.kernels.itemsets import Array
+from fpdist.settings import Settings
+
+WAYS_OUT = (
+    "Raise `min_support`, set `max_length`, set `target` to closed, ask for the `top_k`, "
+    "or raise `max_itemsets`."
+)
+
+
+@dataclass(frozen=True)
+class Itemsets:
+    families: Dataset[ItemsetArray]
+    """See `arrays/families.py`."""
+    count: int
+    items: float
+    """An upper bound on the items in all of them, for planning."""
+    longest: int
+    reports: list[GroupReport]
+
+
+class _Size(NamedTuple):
+    items: float
+    longest: int
+    reports: list[GroupReport]
+
+
+def merge(
+    mined: Dataset[Mined[ItemsetArray]], groups: int, dictionary: ItemDictionary, settings: Settings
+) -> Itemsets:
+    """Raises LimitError, and early, if the itemsets are more than `max_itemsets`."""
+    limit = Limit(settings.max_itemsets, "itemsets", WAYS_OUT, dictionary)
+    measure = partial(_measure, dictionary.segment, *lengths(settings))
+    persisted, count, size = limit.persist(mined, groups, measure, _total)
+    return Itemsets(persisted, count, *size)
+
+
+def _measure(
+    segment: Array, shortest: int, longest: int, mined: Mined[ItemsetArray]
+) -> Measured[ItemsetArray, _Size]:
+    block = mined.found or ItemsetArray.allocate(0, 0)
+    sizes, widths = families.sizes(block, shortest, longest), block.lengths.clip(max=longest)
+    reports = [mined.report] if mined.report else []
+    size = _Size(float((sizes * widths).sum()), int(widths.max(initial=0)), reports)
+    return Measured(block, np.bincount(segment[block.firsts >> 1], sizes), size)
+
+
+def _total(sizes: list[_Size]) -> _Size:
+    return _Size(
+        sum(size.items for size in sizes),
+        max((size.longest for size in sizes), default=0),
+        [report for size in sizes for report in size.reports],
+    )

@@ -1,0 +1,124 @@
+"""One group's FP-tree, and the memory in which `kernels/growth.py` searches it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fpdist.arrays.dictionary import ItemDictionary
+from fpdist.arrays.itemsets import BLOCK_ITEMS, ItemsetArray
+from fpdist.errors import LimitError
+from fpdist.fpgrowth.partition import Groups
+from fpdist.fpgrowth.rank import Ranking
+from fpdist.kernels import growth, masks
+from fpdist.kernels.itemsets import Array
+from fpdist.kernels.tree import ENTRY, LINK, PATH, Scratch, Tree, build_tree
+
+FAMILIES_AT_ONCE = 1 << 16
+FOUND_MASKS = 1 << 20
+MOST_CELLS = (1 << 31) * 2 // 3  # paths point at cells in 32 bits, and arrays grow by half
+
+
+def scratch_for(items: int, transactions: int) -> Scratch:
+    entry_of, chain_of, listed = np.zeros((3, items + 1), np.int32)
+    links = np.empty(transactions, LINK)
+    return Scratch(np.zeros(items, np.int64), entry_of, chain_of, listed, links)
+
+
+def fp_tree(transactions: ItemsetArray, header: Array, whole: bool, scratch: Scratch) -> Tree:
+    """Build the tree, and link the entries of `header` (items and counts) to their nodes."""
+    rows = len(transactions)
+    nodes = min(len(transactions.items), int(np.minimum(header["count"], rows).sum()))
+    tree = Tree(transactions.items, np.empty(rows + nodes, PATH))
+    paths = tree.paths[:rows]
+    paths["start"], paths["stop"] = transactions.offsets[:-1], transactions.offsets[1:]
+    paths["count"] = transactions.counts
+    build_tree(tree, 0, rows, header, whole, scratch)
+    return tree
+
+
+class Miner:
+    """The search of one group. Raising `min_count` between blocks narrows what is left of it."""
+
+    def __init__(
+        self,
+        transactions: ItemsetArray,
+        dictionary: ItemDictionary,
+        ranking: Ranking,
+        groups: Groups,
+        group: int,
+    ) -> None:
+        stretch = groups.stretch(group)
+        ranks = groups.ranks[stretch]
+        items = ranking.goal.items.copy()
+        items["part"][ranks], items["parts"][ranks] = groups.part[stretch], groups.parts[stretch]
+        self._goal = ranking.goal._replace(items=items)
+        self.min_count: Array = items["min_count"]  # per rank
+        self._code_of = (2 * ranking.item[:, None] + [0, 1]).ravel()
+
+        header = np.zeros(len(ranks), ENTRY)
+        header["item"], header["count"] = ranks, dictionary.freq[ranking.item[ranks]]
+        scratch = scratch_for(len(ranking), len(transactions))
+        self._root = fp_tree(transactions, header, ranking.whole_baskets, scratch)
+
+        longest = int(transactions.lengths.max(initial=0)) + 1
+        frames = np.zeros(longest + 1, growth.FRAME)
+        frames["end"][0] = len(header)
+        self._work = growth.Workspace(
+            state=np.zeros(1, growth.STATE),
+            frames=frames,
+            itemset=np.empty(longest, np.int32),
+            entries=header,
+            tree=Tree(np.empty(0, np.int32), np.empty(0, PATH)),
+            scratch=scratch,
+            masks=np.empty(0, masks.MASK),
+            recent=np.zeros(1 << masks.RECENT_BITS, np.uint32),
+            bit_tally=np.zeros(64, np.int64),
+            found=np.empty(FOUND_MASKS, np.int64),
+        )
+
+    def families(self, at_once: int | None = None) -> Iterator[ItemsetArray]:
+        """Blocks of families. An empty one now and then lets the caller stop a long search."""
+        state = self._work.state
+        out = ItemsetArray.allocate(
+            at_once or FAMILIES_AT_ONCE, BLOCK_ITEMS + len(self._work.itemset)
+        )
+        while True:
+            status = growth.search(self._root, self._goal, self._work, out.packed)
+            if status == growth.NEEDS_MEMORY:
+                self._grow_workspace()
+            elif status == growth.PAUSED:
+                yield ItemsetArray.allocate(0, 0)
+            else:
+                found = out[: state["reported"][0]]
+                yield found.relabelled(self._code_of).with_counts(found.counts.copy())
+                state["reported"] = 0
+                if status == growth.DONE:
+                    return
+
+    def _grow_workspace(self) -> None:
+        work = self._work
+        base = work.state[0]
+        frame = work.frames[base["depth"]]
+        rows, items = base["rows"], base["items"]
+        cells, paths = work.tree
+        if items > masks.MASK_BITS:
+            if frame["cells_end"] + base["size"] >= MOST_CELLS:
+                raise LimitError(
+                    "The conditional trees of one item are too large. Raise `min_support`, or "
+                    "leave out the largest baskets with `max_basket_size`."
+                )
+            cells = _grown(cells, frame["cells_end"], base["size"] + 1)
+            paths = _grown(paths, frame["paths_end"], rows + base["size"])
+        self._work = work._replace(
+            entries=_grown(work.entries, frame["end"], items + masks.MASK_BITS**2),
+            tree=Tree(cells, paths),
+            masks=_grown(work.masks, 0, rows * (min(items, masks.MASK_BITS) + 2)),
+        )
+
+
+def _grown(array: Array, used: int, more: int) -> Array:
+    if used + more <= len(array):
+        return array
+    larger = np.empty((used + more) * 3 // 2, array.dtype)
+    larger[:used] = array[:used]
+    return larger

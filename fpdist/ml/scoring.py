@@ -1,0 +1,87 @@
+"""Adding predictions or recommendations to a DataFrame of baskets."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import pyarrow as pa
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+from pyspark.sql import types as T
+
+from fpdist.columns import ITEMS, segment_column
+from fpdist.engine.spark import compat, worker
+from fpdist.errors import DataError, UsageError
+from fpdist.inputs import spark_columns as columns
+from fpdist.inputs.spark_cells import column
+from fpdist.ml.frames import Frames
+from fpdist.model.model import Model
+from fpdist.rules.recommend import FIELDS
+
+
+def _inputs(
+    frame: DataFrame, items_col: str, kind: T.ArrayType, segments: Sequence[T.StructField]
+) -> list[Column]:
+    """The items and the segment columns, if their types can match the model's."""
+    items, given = columns.items_field(frame, items_col)
+    _check_match("The baskets' items", given.elementType, kind.elementType)
+    keys = []
+    for found, wanted in zip(
+        columns.segment_fields(frame, [s.name for s in segments]), segments, strict=True
+    ):
+        given_key = frame.schema[found.name].dataType
+        _check_match(f"The values of {found.name!r}", given_key, wanted.dataType)
+        keys.append(column(found.name))
+    return [items, *keys]
+
+
+def _check_match(what: str, given: T.DataType, wanted: T.DataType) -> None:
+    both_numbers = isinstance(given, T.NumericType) and isinstance(wanted, T.NumericType)
+    if not (both_numbers or isinstance(given, T.NullType | type(wanted))):
+        raise DataError(
+            f"{what} have the type {given.simpleString()}, which cannot match the model's "
+            f"{wanted.simpleString()}. Cast them to that type."
+        )
+
+
+def scored(
+    model: Model, frames: Frames, frame: DataFrame, items_col: str, name: str, k: int | None
+) -> DataFrame:
+    """The frame with a column of k recommendations or, without a k, of all predicted items."""
+    kind = frames.items
+    inputs = _inputs(frame, items_col, kind, frames.segments)
+    if model.manifest.input.get("ignore_case") and isinstance(kind.elementType, T.StringType):
+        inputs[0] = F.transform(inputs[0], lambda item: F.lower(item))
+    scorer = model.scorer
+    if name.lower() in map(str.lower, frame.columns):
+        raise UsageError(f"The baskets already have a column {name!r}. Rename or drop it.")
+    types = kind.elementType, T.DoubleType(), T.DoubleType(), kind
+    struct = T.StructType([T.StructField(*named) for named in zip(FIELDS, types, strict=True)])
+    result = T.StructField(name, T.ArrayType(kind.elementType if k is None else struct))
+    names = [ITEMS, *map(segment_column, range(len(inputs) - 1))]
+
+    def score(arrays: Any) -> pa.Array:
+        return pa.concat_arrays(list(scorer.value.column(pa.table(list(arrays), names), k)))
+
+    def task(step: Any) -> Any:
+        return worker.shipped(worker.read_batches, [step])
+
+    if arrow_udf := compat.arrow_udf():
+        run = task(lambda _, batches: (score(batch.flatten()) for batch in batches))
+
+        def udf(batches: Iterator[pa.Array]) -> Iterator[pa.Array]:
+            yield from run(batches)
+
+        named = (column.alias(name) for column, name in zip(inputs, names, strict=True))
+        return frame.withColumn(name, arrow_udf(udf, result.dataType)(F.struct(*named)))
+
+    # Older Sparks have no such function, so there every column passes through Arrow, unchanged.
+    def append(_: int, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for batch in batches:
+            arrays = [*batch.columns[len(names) :], score(batch.columns[: len(names)])]
+            yield pa.record_batch(arrays, [str(index) for index in range(len(arrays))])
+
+    schema = T.StructType([*frame.schema.fields, result])
+    wide = frame.select(*inputs, "*")
+    return wide.toDF(*(f"c{index}" for index in range(len(wide.columns)))).mapInArrow(
+        task(append), schema
+    )

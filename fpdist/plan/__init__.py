@@ -1,1 +1,0 @@
-"""The job, written once: which step runs on which blocks, on Spark or on threads alike."""

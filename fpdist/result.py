@@ -1,0 +1,111 @@
+"""What `fpdist.mine` and `fpdist.load` return."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import asdict
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from fpdist.engine.files import LocalFiles
+from fpdist.engine.folder import Folder
+from fpdist.errors import UsageError
+from fpdist.fpgrowth.partition import GroupReport
+from fpdist.model.model import RULE_OPTIONS, Model
+from fpdist.model.publish import publishing
+from fpdist.model.writer import write_model
+from fpdist.rules.serve import Recommender
+
+SHOWN_RULES = 10
+MOST_TO_DISPLAY = 2_000_000  # itemsets: no more are built only to show the first few
+
+
+class Result:
+    """Itemsets and rules as Arrow tables, each built when it is first asked for."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    @property
+    def names(self) -> pa.Table | None:
+        """The items' names, if the result has any."""
+        return self._model.names
+
+    @property
+    def baskets(self) -> int:
+        return self._model.manifest.baskets
+
+    @property
+    def min_count(self) -> int | None:
+        """The count that an itemset had to reach. For a segmented result, see `segments`."""
+        return self._model.manifest.min_count
+
+    @property
+    def groups(self) -> list[GroupReport]:
+        """The size of each item group, and the time that it took."""
+        return self._model.itemsets().reports
+
+    @cached_property
+    def segments(self) -> pa.Table | None:
+        """Segment columns, baskets and min_count."""
+        return self._model.schema().segments() if self._model.settings.segment_cols else None
+
+    @cached_property
+    def itemsets(self) -> pa.Table:
+        """Segment columns, items, freq and support."""
+        batches = self._model.itemset_batches().collect()
+        return pa.Table.from_batches(batches or [self._model.schema().no_itemsets()])
+
+    @cached_property
+    def rules(self) -> pa.Table:
+        """Segment columns, antecedent, consequent, confidence, lift, support and the measures."""
+        batches = self._model.rule_batches().collect()
+        return pa.Table.from_batches(batches or [self._model.schema().no_rules()])
+
+    def with_rules(self, **options: Any) -> "Result":
+        """The same itemsets under other rule options, such as `min_confidence`."""
+        for name in options.keys() - RULE_OPTIONS:
+            allowed = ", ".join(RULE_OPTIONS)
+            raise UsageError(f"{name!r} cannot change without mining again. These can: {allowed}.")
+        values = asdict(self._model.settings) | options
+        return Result(self._model.with_rule_options(values))
+
+    def recommend(
+        self, basket: Iterable[Any] | None, k: int = 10, *, segment: Any = ...
+    ) -> list[dict[str, Any]]:
+        """At most k items for a basket, best first: item, confidence, lift and antecedent.
+
+        A segmented result needs the `segment`: a value, or one for each segment column.
+        """
+        return self._recommender.recommend(basket, k, segment)
+
+    def save(
+        self, path: str | os.PathLike[str], *, overwrite: bool = False, rules: bool = True
+    ) -> None:
+        """Write a result folder, which `fpdist.load`, Spark and the command open."""
+        with publishing(LocalFiles(), os.fspath(path), overwrite=overwrite) as staged:
+            write_model(self._model, Folder(staged), rules=rules)
+
+    def __repr__(self) -> str:
+        run, target = self._model.manifest, self._model.settings.target
+        found = f"{run.itemsets:,} {target} itemsets of {run.baskets:,} baskets"
+        where = f"at count {run.min_count:,}" if run.min_count else f"in {run.segments:,} segments"
+        hint = "" if run.itemsets else "; try a lower min_support or min_count"
+        return f"<{found} {where}{hint}>"
+
+    def _repr_html_(self) -> str:
+        """The counts, and the best rules if they have been asked for, else the top itemsets."""
+        if "rules" not in vars(self) and self._model.manifest.itemsets > MOST_TO_DISPLAY:
+            return f"<p>{repr(self)[1:-1]}.</p>"
+        name, by = ("rules", "lift") if "rules" in vars(self) else ("itemsets", "freq")
+        table = getattr(self, name)
+        top = table.take(np.argsort(-np.asarray(table[by]), kind="stable")[:SHOWN_RULES])
+        shown = top.to_pandas().to_html(index=False, float_format="{:.4g}".format)
+        return f"<p>{repr(self)[1:-1]}. The first of {len(table):,} {name} by {by}:</p>{shown}"
+
+    @cached_property
+    def _recommender(self) -> Recommender:
+        ignore_case = bool(self._model.manifest.input.get("ignore_case"))
+        return Recommender(self._model.scorer.value, self._model.settings.segment_cols, ignore_case)

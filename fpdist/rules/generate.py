@@ -1,0 +1,60 @@
+"""Generate: every allowed way to split an itemset into an antecedent and a consequent."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fpdist.arrays.dictionary import ItemDictionary
+from fpdist.arrays.families import ANY_LENGTH, as_families, proper_subsets
+from fpdist.arrays.itemsets import ItemsetArray
+from fpdist.arrays.rules import RuleArray
+from fpdist.fpgrowth.rank import sides
+from fpdist.kernels.itemsets import Array
+from fpdist.rules.support import SupportIndex
+from fpdist.settings import Settings
+
+UNKNOWN = 0  # as the count of an antecedent that is still to be looked up
+
+
+class Candidates:
+    def __init__(self, dictionary: ItemDictionary, settings: Settings) -> None:
+        self._freq, self._settings = dictionary.freq, settings
+        self._left, self._right = sides(dictionary, settings)
+
+    def of(self, itemsets: ItemsetArray, index: SupportIndex | None = None) -> Iterator[RuleArray]:
+        """With an `index` at hand, those that cannot be confident are never built."""
+        single = self._settings.max_consequent_length == 1
+        # An item that no antecedent may hold is forced into the consequent.
+        allowed, forced = self._right[itemsets.items], ~self._left[itemsets.items]
+        if single and forced.any():
+            allowed &= np.repeat(itemsets.sums(forced), itemsets.lengths) == forced
+        places = np.flatnonzero(allowed)
+        counts = np.full(len(places), UNKNOWN)
+        if index:
+            # If the rest of its itemset does not predict an item, no part of the rest does.
+            counts = index.counts_without(itemsets, places)
+            freq = np.repeat(itemsets.counts, itemsets.lengths)[places]
+            confident = np.flatnonzero(freq / counts >= self._settings.min_confidence)
+            places, counts = places[confident], counts[confident]
+        if single:
+            for rest, alone, stretch in itemsets.split_at(places):
+                yield self._rules(rest, alone, counts[stretch])
+        else:
+            yield from self._with_longer_consequents(itemsets, places, forced)
+
+    def _with_longer_consequents(
+        self, itemsets: ItemsetArray, places: Array, forced: Array
+    ) -> Iterator[RuleArray]:
+        """Consequents of the items at `places`, each with all the `forced` ones."""
+        allowed = np.zeros(len(forced), bool)
+        allowed[places] = True
+        allowed &= np.repeat(itemsets.sums(forced & ~allowed) == 0, itemsets.lengths)
+        choices = as_families(itemsets, ~forced).only(allowed)
+        longest = min(self._settings.max_consequent_length, ANY_LENGTH)
+        for consequents, rows in proper_subsets(itemsets, choices, 1, longest):
+            rest = itemsets.take(rows, without=consequents)
+            yield self._rules(rest, consequents, np.full(len(rest), UNKNOWN))
+
+    def _rules(self, rest: ItemsetArray, consequents: ItemsetArray, counts: Array) -> RuleArray:
+        singly = self._freq[consequents.firsts]  # a longer consequent's count is looked up later
+        return RuleArray(rest.with_counts(counts), consequents.with_counts(singly), rest.counts)

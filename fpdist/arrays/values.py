@@ -1,13 +1,17 @@
-"""Numbering and hashing Arrow values of any atomic type. A null is a value like any other."""
+"""Numbering, hashing and summing by Arrow values of any type. A null is a value like any other."""
+
+from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from fpdist.arrays.itemsets import ItemsetArray
+from fpdist.columns import FREQ
 from fpdist.kernels.itemsets import Array
 
 NO_COLUMNS = pa.table({})
+UNSUMMED_ROWS = 1 << 19  # so many may wait in `Sums`, since summing seldom is cheaper
 
 
 def is_text(kind: pa.DataType) -> bool:
@@ -104,3 +108,47 @@ def hash_values(values: pa.Array) -> Array:
 
 def lower_case(values: pa.Array) -> pa.Array:
     return pc.utf8_lower(values) if is_text(values.type) else values
+
+
+def with_freq(table: pa.Table, freq: Array) -> pa.Table:
+    return pa.table([*table.columns, freq], [*table.column_names, FREQ])
+
+
+class Sums:
+    """A running sum of the column `freq`, by all the other columns."""
+
+    def __init__(self, tables: Iterable[pa.Table] = ()) -> None:
+        self._tables: list[pa.Table] = []
+        self.rows = self.nbytes = self._summed_rows = 0
+        for table in tables:
+            self.add(table)
+
+    def add(self, table: pa.Table) -> None:
+        """Add a table in which no key is repeated."""
+        self._tables.append(table)
+        self.rows += table.num_rows
+        self.nbytes += table.nbytes
+        if self.rows > 2 * self._summed_rows + UNSUMMED_ROWS:
+            self.compact()
+
+    def add_all(self, other: "Sums") -> None:
+        for table in other._tables:
+            self.add(table)
+
+    @property
+    def summed_bytes(self) -> int:
+        return sum(table.nbytes for table in self._tables[:1])
+
+    def compact(self) -> None:
+        if len(self._tables) > 1:
+            table = pa.concat_tables(self._tables)
+            numbers, distinct = number_rows(table.drop_columns(FREQ))
+            sums = np.zeros(numbers.max(initial=-1) + 1, np.int64)
+            np.add.at(sums, numbers, as_indices(table[FREQ]))
+            self._tables = [with_freq(distinct, sums)]
+        self.rows = self._summed_rows = sum(table.num_rows for table in self._tables)
+        self.nbytes = self.summed_bytes
+
+    def table(self) -> pa.Table:
+        self.compact()
+        return self._tables[0]

@@ -1,15 +1,18 @@
 """A folder of tables, each a subfolder of Parquet files, as an engine reads and writes it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from fpdist.engine.dataset import Dataset
 from fpdist.engine.files import Files, LocalFiles
-from fpdist.engine.parquet import parquet_files
 from fpdist.engine.threads import ThreadDataset
 
+ROW_GROUP_BYTES = 1 << 25
+FILE_BYTES = 1 << 24
 File = tuple[str, bytes | None]
 """A name within the folder, and the content, unless the file is gone."""
 
@@ -61,3 +64,42 @@ class Folder:
     def write_text(self, name: str, text: str, in_subfolder: bool = False) -> None:
         path = f"{self.path}/{name}"
         self.files.write_bytes(f"{path}/part-00000" if in_subfolder else path, text.encode())
+
+
+def parquet_files(batches: Iterable[pa.RecordBatch]) -> Iterator[bytes]:
+    """The contents of files that hold the batches, made in bounded memory."""
+    tables = _row_groups(batches)
+    for first in tables:
+        content = pa.BufferOutputStream()
+        with _writer(content, first.schema) as writer:
+            for table in chain([first], tables):
+                writer.write_table(table)
+                if content.tell() >= FILE_BYTES:
+                    break
+        yield content.getvalue().to_pybytes()
+
+
+def _row_groups(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
+    waiting, size = [], 0
+    for batch in batches:
+        waiting.append(batch)
+        size += batch.get_total_buffer_size()
+        if size >= ROW_GROUP_BYTES:
+            yield pa.Table.from_batches(waiting)
+            waiting, size = [], 0
+    if waiting:
+        yield pa.Table.from_batches(waiting)
+
+
+def _writer(content: pa.BufferOutputStream, schema: pa.Schema) -> pq.ParquetWriter:
+    lists = [field.name for field in schema if pa.types.is_list(field.type)]
+    repeating = [field.name for field in schema if not pa.types.is_floating(field.type)]
+    return pq.ParquetWriter(
+        content,
+        schema,
+        coerce_timestamps="us",  # Spark reads none finer
+        store_schema=False,  # so that items written as a dictionary are read as plain items
+        use_dictionary=[f"{name}.list.element" if name in lists else name for name in repeating],
+        write_statistics=[name for name in schema.names if name not in lists],
+        write_batch_size=1 << 14,
+    )

@@ -13,8 +13,17 @@ import pyarrow.compute as pc
 from fpdist.arrays.baskets import BasketBlock, check_total, encode, in_blocks, segments_of
 from fpdist.arrays.dictionary import ItemDictionary, as_items
 from fpdist.arrays.itemsets import rows_by
-from fpdist.arrays.sums import UNSUMMED_ROWS, Sums, with_freq
-from fpdist.arrays.values import NO_COLUMNS, as_indices, find_rows, hash_values, lower_case, whole
+from fpdist.arrays.values import (
+    NO_COLUMNS,
+    UNSUMMED_ROWS,
+    Sums,
+    as_indices,
+    find_rows,
+    hash_values,
+    lower_case,
+    whole,
+    with_freq,
+)
 from fpdist.columns import FREQ, ITEM, ITEMS
 from fpdist.engine.dataset import Dataset, Routed
 from fpdist.errors import DataError, warn

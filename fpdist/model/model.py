@@ -23,7 +23,7 @@ from fpdist.model.manifest import Manifest
 from fpdist.model.schema import Schema
 from fpdist.rules.pipeline import association_rules
 from fpdist.rules.recommend import Scorer
-from fpdist.rules.sources import Supersets
+from fpdist.rules.support import Supersets
 from fpdist.settings import Settings
 
 RULE_FILTERS = ("min_confidence", "min_lift", "max_p_value", "prune_redundant")

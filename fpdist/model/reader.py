@@ -28,7 +28,7 @@ from fpdist.model import manifest as stored
 from fpdist.model.manifest import Manifest, damaged, not_a_result
 from fpdist.model.model import Model, StoredRules
 from fpdist.model.tables import StoredTable, read_small_table
-from fpdist.rules.sources import Supersets
+from fpdist.rules.support import Supersets
 from fpdist.settings import Settings
 
 MLLIB_MODEL, MLLIB_ITEMSETS = "org.apache.spark.ml.fpm.FPGrowthModel", "data"

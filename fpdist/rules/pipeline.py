@@ -22,8 +22,7 @@ from fpdist.fpgrowth.rank import lengths
 from fpdist.rules.filter import Filter, filters
 from fpdist.rules.generate import Candidates
 from fpdist.rules.lookup import SupportSource, look_up
-from fpdist.rules.sources import FromItemsets, FromSupersets, Supersets
-from fpdist.rules.support import SupportIndex
+from fpdist.rules.support import FromItemsets, FromSupersets, Supersets, SupportIndex
 from fpdist.settings import Settings
 
 ITEMS_PER_TASK = 100_000  # fewer are not worth a task of their own

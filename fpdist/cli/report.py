@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
-from fpdist.errors import UsageError
+from fpdist.engine.files import LocalFiles
 from fpdist.report import DEFAULT_RULES
+from fpdist.report.destination import check_destination
 
 
 @click.command(short_help="Write an HTML page to explore a result.")
@@ -27,17 +28,8 @@ from fpdist.report import DEFAULT_RULES
 )
 def report(result: str, output: Path, rules: int) -> None:
     """Write one HTML page, which works offline, to explore the local result folder RESULT."""
-    from fpdist.report.page import render
+    check_destination(LocalFiles(), str(output), option="output")
+    from fpdist.report.page import Page, render
 
-    if output.suffix.lower() not in (".html", ".htm"):
-        # A browser needs the suffix, and a slip of the hand must not replace a data file.
-        raise UsageError(f"`output` is {output}, but must be a file whose name ends in .html.")
-    page = render(result, rules)
-    try:
-        output.parent.mkdir(parents=True, exist_ok=True)
-        output.write_text(page, encoding="utf-8")
-    except OSError as error:
-        raise UsageError(
-            f"Cannot write {output}: {error.strerror}. Give another `output`."
-        ) from None
+    Page(render(result, rules)).write(output, option="output")
     click.echo(f"Wrote {output}")

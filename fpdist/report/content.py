@@ -1,132 +1,186 @@
 """What a page holds of a result, as plain values for its template and its script."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fpdist.model.manifest import ITEMS, ITEMSETS, NAMES, RULES
-from fpdist.report.choose import NUMBERS, Leaders, best_rules
-from fpdist.report.folder import ResultFolder
-from fpdist.report.segments import Segments
+from fpdist.report import wording
+from fpdist.report.choose import RULES_PER_SIDE, SIDES, items_of, segments_of
+from fpdist.report.leaders import Array
+from fpdist.report.outline import Outline
+from fpdist.report.tables import PageTable
 
-SIDES = ["antecedent", "consequent"]
 ITEMS_IN_CHART = 12
-MOST_ITEM_COUNTS = 20_000  # beyond those of the rules' own items
-MOST_ITEMSETS = 25
+# Beyond those of the page's own rules:
+MOST_ITEMS, MOST_SEGMENT_ITEMS, MOST_SEGMENTS = 30_000, 50_000, 2_000
 
 
 class Content:
-    """The script knows items and segments by number: `items` and `segments` say which is which."""
+    """The script knows items and segments by their places in `items` and `segments`.
 
-    def __init__(self, folder: ResultFolder, limit: int) -> None:
-        self._folder = folder
-        self._segments = Segments(folder)
-        self._item_numbers: dict[str, int] = {}
-        self.rules, self.measures = self._best_rules(limit) if folder.manifest.rules else ({}, {})
-        self.itemsets = [] if self.rules else self._commonest_itemsets()
-        self.item_counts, self.item_totals = self._count_items()
-        self.items = list(self._item_numbers)
-        self.labels = self._label_items()
-        self.segments = self._segments_in_use()
+    The page also lists items and segments that it holds no rule of, with how many they have in
+    the result, so that it can tell "left off" from "has none".
+    """
 
-    def _number(self, items: list[Any]) -> list[int]:
-        return [self._item_numbers.setdefault(str(i), len(self._item_numbers)) for i in items]
+    def __init__(self, outline: Outline) -> None:
+        self._settings = outline.settings
+        self._dictionary = dictionary = outline.dictionary
+        tables, itemsets = outline.tables, outline.itemsets
+        held = [table.choice.rules for table in tables if table.choice.rules]
+        on_page = np.zeros(len(dictionary), bool)
+        for lists in [rules[side] for rules in held for side in SIDES]:
+            on_page[pc.list_flatten(lists)] = True
+        if itemsets:
+            on_page[items_of(itemsets, "items")] = True
+        has_rules = np.zeros(len(dictionary), bool)
+        for table in tables:
+            has_rules |= table.choice.per_item.any(axis=0)
 
-    def _best_rules(self, limit: int) -> tuple[dict[str, list[Any]], dict[str, list[Any]]]:
-        """Columns of the chosen rules: those that every result has, and the measures asked for."""
-        folder, segments = self._folder, self._segments
-        numbers = folder.batches(RULES, folder.manifest.rules or 0, segments.columns + NUMBERS)
-        table = folder.take(RULES, best_rules(numbers, segments, limit))
+        totals = self._per_value(dictionary.freq)
+        needed, wanted = self._per_value(on_page), self._per_value(has_rules)
+        self._values = _listed(needed, wanted, totals, MOST_ITEMS)
+        self._place = _places(self._values, len(totals))
+        self.item_totals = totals[self._values].tolist()
+        self.unlisted_items = len(totals) - len(self._values)
+        self._name_items(outline.names, ())
 
-        # Counts are shorter than ratios, and the ratios follow from them.
-        segment = segments.of(table)
-        support, confidence, lift = (table[name].to_numpy() for name in NUMBERS)
-        both = np.rint(support * segments.baskets[segment])
-        columns = {
-            "segment": segment,
-            "both": both,
-            "withAntecedent": np.rint(both / confidence),
-            "withConsequent": np.rint(confidence / lift * segments.baskets[segment]),
+        self._list_segments(on_page, tables)
+        self._list_segment_items(on_page, has_rules)
+        self.tables = [self._describe(table) for table in tables if table.held]
+        self.itemsets = [self._itemset(**row) for row in itemsets.to_pylist()] if itemsets else []
+
+    def for_script(self) -> dict[str, Any]:
+        return {
+            "tables": self.tables,
+            "items": self.items,
+            "labels": self.labels,
+            "named": self.named,
+            "levels": self.levels,
+            "itemLevels": self.item_levels,
+            "itemCounts": self.item_counts,
+            "itemTotals": self.item_totals,
+            "unlistedItems": self.unlisted_items,
+            "listsEverySegmentItem": self.lists_every_segment_item,
+            "segments": self.segments,
+            "segmentCols": self._settings.segment_cols,
+            "minConfidence": self._settings.min_confidence,
+            "itemsInChart": ITEMS_IN_CHART,
+            "rulesPerSide": RULES_PER_SIDE,
         }
-        rules = {name: column.astype(np.int64).tolist() for name, column in columns.items()}
-        rules |= {side: list(map(self._number, table[side].to_pylist())) for side in SIDES}
-        return rules, table.drop_columns(segments.columns + SIDES + NUMBERS).to_pydict()
 
-    def _commonest_itemsets(self) -> list[dict[str, Any]]:
-        """The most frequent itemsets of two items or more, for a page without rules."""
-        if not self._folder.manifest.itemsets:
-            return []
-        best: list[pa.RecordBatch] = []
-        for batch in self._folder.batches(ITEMSETS, self._folder.manifest.itemsets):
-            longer = batch.filter(pc.greater(pc.list_value_length(batch["items"]), 1))
-            pool = pa.Table.from_batches([*best, longer])
-            order = pc.sort_indices(pool, [("freq", "descending")])
-            best = pool.take(order[:MOST_ITEMSETS]).to_batches()
-        table = pa.Table.from_batches(best, pool.schema)
-        return [
-            {**row, "items": self._number(row["items"]), "segment": int(segment)}
-            for row, segment in zip(table.to_pylist(), self._segments.of(table), strict=True)
-        ]
+    def _per_value(self, per_item: Array) -> Array:
+        """Summed over the segments."""
+        dictionary = self._dictionary
+        return np.bincount(dictionary.value, per_item, len(dictionary.values)).astype(np.int64)
 
-    def _count_items(self) -> tuple[list[list[int]], list[list[int]]]:
-        """[segment, item, baskets], and [item, baskets] over all segments, for the item chart.
-
-        They cover the most frequent items, and those of the rules on the page.
-        """
-        table = self._folder.read(ITEMS)
-        if not len(table):
-            return [], []
-        segment, freq = self._segments.of(table), table["freq"].to_numpy()
-        encoded = table["item"].combine_chunks().dictionary_encode()
-        code, distinct = encoded.indices.to_numpy(), encoded.dictionary.to_pylist()
-        totals = np.bincount(code, freq).astype(np.int64)
-
-        leaders = Leaders(len(self._segments), MOST_ITEM_COUNTS)
-        leaders.offer(0, segment, np.stack([freq, totals[code]]).astype(float))
-        leading = leaders.rows[leaders.ranks < ITEMS_IN_CHART]
-        commonest = np.argsort(-totals, kind="stable")[:ITEMS_IN_CHART]
-        self._number([distinct[i] for i in (*commonest, *code[leading])])
-
-        number = np.array([self._item_numbers.get(str(item), -1) for item in distinct])
-        size = len(self._item_numbers)
-        in_rules = [
-            rule_segment * size + item
-            for side in SIDES
-            if self.rules
-            for rule_segment, items in zip(self.rules["segment"], self.rules[side], strict=True)
-            for item in items
-        ]
-        wanted = (number[code] >= 0) & np.isin(segment * size + number[code], in_rules)
-        wanted[leading] = True
-        return (
-            np.column_stack([segment, number[code], freq])[wanted].tolist(),
-            np.column_stack([number, totals])[number >= 0].tolist(),
-        )
-
-    def _label_items(self) -> list[str]:
-        """Each item's name, with its code if another item has the same name."""
-        if not self._folder.has(NAMES):
-            return self.items
-        table = self._folder.read(NAMES).to_pydict()
-        names = dict(zip(map(str, table["item"]), table["name"], strict=True))
-        labels = [names.get(item) or item for item in self.items]
+    def _name_items(self, names: pa.Table | None, levels: Sequence[str]) -> None:
+        """A label is the item's name, with its code if another item has the same name."""
+        values = self._dictionary.values.take(self._values)
+        self.items = [str(value) for value in values.to_pylist()]
+        self.levels = list(levels) if len(levels) > 1 else []
+        self.item_levels: list[int] = []
+        labels = self.items
+        if self.levels:  # an item reads level=value
+            starts = [f"{level}=" for level in levels]
+            self.item_levels = [[*map(item.startswith, starts)].index(True) for item in self.items]
+            labels = [i[len(starts[at]) :] for i, at in zip(labels, self.item_levels, strict=True)]
+        self.named = bool(names)
+        if names:
+            found = names["name"].take(pc.index_in(values, names["item"].cast(values.type)))
+            labels = [name or label for name, label in zip(found.to_pylist(), labels, strict=True)]
         uses = Counter(labels)
-        return [
+        self.labels = [
             label if uses[label] == 1 else f"{label} ({item})"
             for label, item in zip(labels, self.items, strict=True)
         ]
 
-    def _segments_in_use(self) -> dict[int, dict[str, Any]]:
-        used = {*self.rules.get("segment", [])}
-        used |= {segment for segment, _, _ in self.item_counts}
-        used |= {itemset["segment"] for itemset in self.itemsets}
-        rows = self._segments.table.take(pa.array(sorted(used), pa.int64())).to_pylist()
-        described = {}
-        for number, row in zip(sorted(used), rows, strict=True):
-            values = [None if row[c] is None else str(row[c]) for c in self._segments.columns]
+    def _list_segments(self, on_page: Array, tables: Sequence[PageTable]) -> None:
+        """From the largest."""
+        dictionary, size = self._dictionary, len(self._dictionary.baskets)
+        items = np.bincount(dictionary.segment, minlength=size)
+        rules = sum((table.choice.per_segment for table in tables), np.zeros(size, np.int64))
+        in_use = np.bincount(dictionary.segment, on_page, size)
+        self._segments = _listed(in_use, np.zeros(size), dictionary.baskets, MOST_SEGMENTS)
+        self._segment_place = _places(self._segments, size)
+        self.segments_without_rules = int(np.sum(rules == 0))
+
+        columns = [each.take(self._segments).to_pylist() for each in dictionary.segments.columns]
+        self.segments: list[dict[str, Any]] = []
+        for place, segment in enumerate(self._segments):
+            values = [None if each[place] is None else str(each[place]) for each in columns]
             label = " · ".join("(none)" if v is None else v or "(empty)" for v in values)
-            described[number] = {"values": values, "label": label, "baskets": row["baskets"]}
-        return described
+            baskets = int(dictionary.baskets[segment])
+            described = {"values": values, "label": label, "baskets": baskets}
+            if not rules[segment]:
+                needed, frequent = int(dictionary.min_count[segment]), int(items[segment])
+                described["reason"] = wording.why_no_rules(baskets, needed, frequent)
+            self.segments.append(described)
+
+    def _list_segment_items(self, on_page: Array, has_rules: Array) -> None:
+        """The items within segments. Without segments, the totals say it all."""
+        dictionary = self._dictionary
+        known = self._place[dictionary.value] >= 0
+        known &= self._segment_place[dictionary.segment] >= 0
+        numbers = np.flatnonzero(known & bool(dictionary.segments.num_columns))
+        freq = dictionary.freq[numbers]
+        listed = _listed(on_page[numbers], has_rules[numbers], freq, MOST_SEGMENT_ITEMS)
+        self._numbers = numbers[listed]
+        self.lists_every_segment_item = not has_rules[np.delete(numbers, listed)].any()
+        self.item_counts = self._rows(self._numbers, freq[listed])
+
+    def _rows(self, numbers: Array, *columns: Array) -> list[list[int]]:
+        """For each item number: its segment, its item, and the columns."""
+        segment = self._segment_place[self._dictionary.segment[numbers]]
+        item = self._place[self._dictionary.value[numbers]]
+        rows: list[list[int]] = np.column_stack([segment, item, *columns]).tolist()
+        return rows
+
+    def _describe(self, table: PageTable) -> dict[str, Any]:
+        rules, per_item, per_segment = table.choice
+        assert rules is not None
+        place = self._place[self._dictionary.value]
+        totals = np.array([self._per_value(side)[self._values] for side in per_item])
+        numbers = self._numbers[per_item[:, self._numbers].any(axis=0)]
+        return {
+            "kind": table.kind,
+            "found": table.found,
+            "segment": self._segment_place[segments_of(rules, self._dictionary.segment)].tolist(),
+            **{side: _relabelled(rules[side], place).to_pylist() for side in SIDES},
+            "columns": list(rules.drop_columns(SIDES).to_pydict().items()),
+            "shown": table.shown,
+            # Segment (None for all), item, and its rules on each side.
+            "itemRules": [[None, i, *n] for i, n in enumerate(totals.T.tolist()) if any(n)]
+            + self._rows(numbers, *per_item[:, numbers]),
+            "segmentRules": per_segment[self._segments].tolist(),
+        }
+
+    def _itemset(self, items: list[int], freq: int) -> dict[str, Any]:
+        places = self._rows(np.array(items))
+        segment = self.segments[places[0][0]]
+        labels = [self.labels[item] for _, item in places]
+        return {"segment": segment, "labels": labels, "freq": freq}
+
+
+def _listed(needed: Array, wanted: Array, size: Array, more: int) -> Array:
+    """From the largest: all the `needed`, and `more` others, the `wanted` ones first."""
+    wanted = wanted > 0
+    wanted[np.argsort(-size, kind="stable")[:ITEMS_IN_CHART]] = True
+    order = np.lexsort((-size, ~wanted, needed == 0))
+    listed = np.sort(order[: np.count_nonzero(needed) + more])
+    return listed[np.argsort(-size[listed], kind="stable")]
+
+
+def _places(listed: Array, size: int) -> Array:
+    """The place of each number in `listed`, or -1."""
+    places = np.full(size, -1)
+    places[listed] = np.arange(len(listed))
+    return places
+
+
+def _relabelled(column: pa.ChunkedArray, labels: Array) -> pa.Array:
+    lists = column.combine_chunks()
+    return type(lists).from_arrays(lists.offsets, labels[lists.values])

@@ -4,7 +4,6 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from fpdist.model.manifest import Manifest
-from fpdist.report.folder import ResultFolder
 from fpdist.settings import Settings
 
 LEFT_OUT = {
@@ -33,16 +32,24 @@ def percent(share: float) -> str:
     return f"{share * 100:.4g}%"
 
 
-def subject(folder: ResultFolder) -> str:
+def subject(run: Manifest, name: str | None) -> str:
     """What to call the data. Only the last part of a path: the page may be mailed."""
-    source = folder.manifest.input
-    return PurePosixPath(str(source.get("path") or folder.path.resolve().as_posix())).name
+    return PurePosixPath(str(run.input.get("path") or name or "the baskets")).name
 
 
-def describe(run: Manifest) -> list[str]:
-    settings = Settings.of(run.parameters)
+def why_no_rules(baskets: int, min_count: int, frequent_items: int) -> str:
+    """Of one segment."""
+    if baskets < min_count:
+        return f"It has {counted(baskets, 'basket')}, and a combination needs {min_count:,}."
+    enough = f"in at least {min_count:,} of its {counted(baskets, 'basket')}"
+    if frequent_items < 2:
+        return f"{'Only one' if frequent_items else 'No'} item is {enough}."
+    return f"{frequent_items:,} items are {enough}, but no rule among them met the thresholds."
+
+
+def describe(run: Manifest, settings: Settings, with_rules: bool) -> list[str]:
     sentences = _baskets(run, settings) + _combinations(run, settings)
-    if run.rules is not None:
+    if with_rules:
         sentences += _rules(settings)
     for name, opening in ITEM_LISTS.items():
         if items := getattr(settings, name):
@@ -105,3 +112,11 @@ def _joined(parts: list[str]) -> str:
 def _listed(items: tuple[Any, ...]) -> str:
     more = [f"{len(items) - ITEMS_LISTED:,} more"] if len(items) > ITEMS_LISTED else []
     return _joined([f"“{item}”" for item in items[:ITEMS_LISTED]] + more)
+
+
+def trust(settings: Settings) -> str:
+    return (
+        "These rules were not tested against chance. Lift and p-values allow neither for large "
+        "baskets, which hold everything, nor for the number of rules tried. Mining with "
+        "--significance 0.05 keeps only the rules that stand up to both."
+    )

@@ -19,6 +19,48 @@ def browser():
         browser.close()
 
 
+@pytest.fixture(scope="package")
+def shared_tab(browser):
+    page = browser.new_page(has_touch=True)
+    page.set_default_timeout(20_000)
+    faults = []
+    page.on("console", lambda message: faults.append(message.text))
+    page.on("pageerror", lambda error: faults.append(error.stack))
+    page.on("request", lambda r: r.url.startswith("file:") or faults.append(r.url))
+    return page, faults
+
+
+@pytest.fixture
+def tab(shared_tab):
+    """The one tab of all tests. A test fails if its page logs, throws or requests anything."""
+    page, faults = shared_tab
+    faults.clear()
+    page.set_viewport_size({"width": 1400, "height": 900})
+    yield page
+    assert faults == []
+
+
+@pytest.fixture
+def page(tab, report):
+    """The module's `report` in its opening view. Only the first test waits for it to load."""
+    tab.goto(f"{report.as_uri()}#reset")
+    tab.goto(f"{report.as_uri()}#")
+    return tab
+
+
+@pytest.fixture(scope="session")
+def written(tmp_path_factory):
+    """Mine and save, and give the file of the result's report."""
+
+    def write(baskets, rules=10_000, **parameters):
+        folder = tmp_path_factory.mktemp("report")
+        fpdist.mine(baskets, **parameters).save(str(folder / "result"))
+        (folder / "report.html").write_text(render(str(folder / "result"), rules), "utf-8")
+        return folder / "report.html"
+
+    return write
+
+
 @pytest.fixture
 def saved(tmp_path):
     """Mine and save, and give the result's folder."""
@@ -31,21 +73,16 @@ def saved(tmp_path):
 
 
 @pytest.fixture
-def open_report(browser, tmp_path):
-    """Open a result's report. The test fails if the page logs, throws or requests anything."""
-    page = browser.new_page(viewport={"width": 1400, "height": 900})
-    page.set_default_timeout(20_000)
-    file = tmp_path / "report.html"
-    faults = []
-    page.on("console", lambda message: faults.append(message.text))
-    page.on("pageerror", faults.append)
-    page.on("request", lambda request: request.url == file.as_uri() or faults.append(request.url))
+def open_html(tab, tmp_path):
+    def open_(html):
+        file = tmp_path / "report.html"
+        file.write_text(html, encoding="utf-8")
+        tab.goto(file.as_uri())
+        return tab
 
-    def open_(folder, **options):
-        file.write_text(render(str(folder), **options), encoding="utf-8")
-        page.goto(file.as_uri())
-        return page
+    return open_
 
-    yield open_
-    page.close()
-    assert faults == []
+
+@pytest.fixture
+def open_report(open_html):
+    return lambda folder, **options: open_html(render(str(folder), **options))

@@ -1,8 +1,9 @@
-import csv
-
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+
+from fpdist.report.page import Page
+from tests.report.browsing import chart, column, dots, download, point_at, rules, tooltip
 
 TAG, QUOTES, FORMULA, TEA = "</script><b>x</b>", "7\" tin, 'big'", "=1+1", "緑茶 чай"
 ENTITY = "R&amp;D %{x}"
@@ -12,48 +13,9 @@ BASKETS = (
 )
 
 
-@pytest.fixture
-def page(saved, open_report):
-    return open_report(saved(BASKETS, min_count=2, min_confidence=0.3, measures=["conviction"]))
-
-
-def rules(page, within="#rules tbody"):
-    sides = "row => ['.antecedent', '.consequent'].map(side => row.querySelector(side).textContent)"
-    found = page.locator(f"{within}:has(.item)").evaluate_all(f"rows => rows.map({sides})")
-    return list(map(tuple, found))
-
-
-def column(page, title):
-    return page.locator(f"#rules td[data-label='{title}']").all_text_contents()
-
-
-def chart(page, name):
-    page.wait_for_selector("aside[aria-busy=false]")
-    return page.locator(name)
-
-
-def dots(page):
-    return chart(page, "#scatter").evaluate("c => c.data[0].x.map((x, i) => [x, c.data[0].y[i]])")
-
-
-def point_at(page, mark):
-    mark.scroll_into_view_if_needed()
-    box = mark.bounding_box()
-    place = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-    page.mouse.move(*place)
-    page.wait_for_selector(".hovertext")
-    return place
-
-
-def tooltip(page):
-    return " ".join(page.locator(".hovertext tspan.line").all_text_contents())
-
-
-def download(page):
-    with page.expect_download() as started:
-        page.click("#download")
-    with open(started.value.path(), encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
+@pytest.fixture(scope="module")
+def report(written):
+    return written(BASKETS, min_count=2, min_confidence=0.3, measures=["conviction"])
 
 
 def test_rules_read_as_sentences_and_sort(page):
@@ -86,7 +48,7 @@ def test_filters_narrow_the_table_and_the_charts(page):
         ("antecedent", FORMULA, {(FORMULA, TEA), (FORMULA, TAG)}),
         ("consequent", "script", {(QUOTES, TAG), (FORMULA, TAG)}),
         ("confidence", "80", {(QUOTES, TAG), (TAG, QUOTES), (TEA, FORMULA)}),
-        ("both", "5", {(QUOTES, TAG), (TAG, QUOTES)}),
+        ("freq", "5", {(QUOTES, TAG), (TAG, QUOTES)}),
         ("most", "10", {(FORMULA, TAG)}),
         ("lift", "3", {(TEA, FORMULA), (FORMULA, TEA)}),
     ]:
@@ -142,8 +104,10 @@ def test_download_holds_the_filtered_rules(page):
     assert second == {
         "antecedent": "{" + TEA + "}",
         "consequent": "{=1+1}",
-        "antecedent_baskets": "4",
-        "baskets": "4",
+        "freq": "4",
+        "antecedent_freq": "4",
+        "consequent_freq": "6",
+        "baskets": "20",
         "support": "0.2",
         "confidence": "1",
         "lift": str(10 / 3),
@@ -172,6 +136,8 @@ def test_segments_and_names(saved, open_report):
     assert set(rules(page)) == {(TAG, "jam (3)"), ("jam (3)", TAG)}
     assert column(page, "Support") == ["66.7%"] * 2
     assert chart(page, "#items").evaluate("chart => chart.data[0].x") == [2, 2]
+    page.fill("[name=antecedent]", "3")
+    assert rules(page) == [("jam (3)", TAG)]
     page.fill("[name=antecedent]", "jam")
     [row] = download(page)
     assert (row["antecedent"], row["antecedent_names"]) == ("{3}", "{jam (3)}")
@@ -197,3 +163,54 @@ def test_a_result_without_rules_shows_its_itemsets(saved, open_report):
     assert page.locator("#itemsets td + td").all_text_contents() == ["1", "25%"]
     page.wait_for_selector("#items .ytick")
     assert page.locator("#items .ytick").all_text_contents() == [TEA, TAG]
+
+
+def test_rules_left_off_are_told_from_none(saved, open_report):
+    pairs = [[f"a{n}", f"b{n}"] for n in range(4) for _ in range(9 - n)]
+    page = open_report(saved([*pairs, *[["b0"]] * 9, [], []], min_count=2), rules=2)
+    assert "holds 2 of the 7 rules" in page.text_content("#notice")
+    page.fill("[name=picked]", "a3")
+    assert page.text_content("#page") == "The rules were left off this page."
+    assert page.text_content("#why").startswith("The result has 2 rules with a3.")
+    assert page.locator("#picked li").all_text_contents() == ["1 left off this page"] * 2
+    page.fill("[name=picked]", "b0")
+    assert page.text_content("#leads") == "1 left off this page"
+    assert page.text_content("#follows") == "The result has none."
+    page.fill("[name=picked]", "")
+    page.fill("[name=antecedent]", "b0")
+    assert page.text_content("#page") == "There is no rule with b0 on the “if” side."
+
+
+def test_segments_without_rules_are_listed_with_the_reason(saved, open_report):
+    shops = {
+        "busy": [["a", "b"]] * 7,
+        "apart": [["a"], ["b"]] * 3,
+        "single": [["a"]] * 5,
+        "varied": [["a"], ["b"], ["c"], ["d"]],
+        "tiny": [["a", "b"]] * 2,
+    }
+    rows = [{"shop": shop, "items": items} for shop in shops for items in shops[shop]]
+    page = open_report(saved(pa.Table.from_pylist(rows), min_count=3, segment_cols="shop"))
+    reasons = page.locator("#empty-segments td").all_inner_texts()
+    assert dict(zip(reasons[::2], reasons[1::2], strict=True)) == {
+        "apart": "2 items are in at least 3 of its 6 baskets, but no rule among them met the "
+        "thresholds.",
+        "single": "Only one item is in at least 3 of its 5 baskets.",
+        "varied": "No item is in at least 3 of its 4 baskets.",
+        "tiny": "It has 2 baskets, and a combination needs 3.",
+    }
+    page.select_option("[name=segment]", label="tiny (2 baskets, no rules)")
+    page.reload()
+    assert page.url.endswith("#segment=tiny")
+    assert page.text_content("#page") == "There is no rule in tiny."
+    assert page.text_content("#why") == reasons[-1]
+
+
+def test_a_notebook_shows_the_page_in_a_frame(report, open_html):
+    shown = Page(report.read_text(encoding="utf-8"))._repr_html_()
+    page = open_html(f"<meta charset=utf-8><h1>Notebook</h1>{shown}")
+    frame = page.frames[1]
+    frame.locator("#rules .item", has_text=FORMULA).first.click()
+    assert frame.text_content("#picked h2") == FORMULA
+    assert chart(frame, "#scatter .point").count() == 3
+    assert page.locator("h1").all_text_contents() == ["Notebook"]

@@ -9,13 +9,24 @@ import pyarrow as pa
 import pytest
 from click.testing import CliRunner
 
+import fpdist
 from fpdist import DataError, UsageError
 from fpdist.cli.report import report
+from fpdist.engine.files import LocalFiles
+from fpdist.engine.folder import Folder
+from fpdist.engine.spark.dataset import SparkDataset
+from fpdist.ml.estimator import FPGrowth
+from fpdist.model.reader import read_model
 from fpdist.report.content import Content
-from fpdist.report.folder import ResultFolder
-from fpdist.report.page import render
+from fpdist.report.destination import check_destination
+from fpdist.report.outline import outline_of_model
+from fpdist.report.page import Page, page_of, render
 
 BASKETS = [list("ab")] * 7 + [list("c")] * 18
+
+
+def content_of(folder, limit):
+    return Content(outline_of_model(read_model(Folder(str(folder))), limit, None, True))
 
 
 def paragraph(folder, name):
@@ -75,18 +86,18 @@ def test_a_result_of_no_baskets_says_so(saved, segment_cols):
 )
 def test_items_and_segments_of_any_type(saved, values):
     table = pa.table({"items": [values] * 3, "shop": [values[1], values[1], values[0]]})
-    content = Content(ResultFolder(str(saved(table, min_count=1, segment_cols="shop"))), limit=10)
+    content = content_of(saved(table, min_count=1, segment_cols="shop"), limit=10)
     assert sorted(content.labels) == sorted(map(str, values))
-    shops = [content.segments[number]["label"] for number in content.rules["segment"]]
-    counts = set(zip(shops, content.rules["both"], strict=True))
+    shops = [content.segments[number]["label"] for number in content.tables[0]["segment"]]
+    counts = set(zip(shops, dict(content.tables[0]["columns"])["freq"], strict=True))
     assert counts == {(str(values[0]), 1), (str(values[1]), 2)}
 
 
 def test_a_small_segment_keeps_its_rules_beside_a_large_one(saved):
     baskets = [list("abcdef")] * 3 + [[]] * 9 + [list("xy")] * 2
     table = pa.table({"items": baskets, "shop": ["large"] * 12 + ["small"] * 2})
-    content = Content(ResultFolder(str(saved(table, min_count=2, segment_cols="shop"))), limit=10)
-    shops = [content.segments[number]["label"] for number in content.rules["segment"]]
+    content = content_of(saved(table, min_count=2, segment_cols="shop"), limit=10)
+    shops = [content.segments[number]["label"] for number in content.tables[0]["segment"]]
     assert (shops.count("large"), shops.count("small")) == (8, 2)
 
 
@@ -114,9 +125,58 @@ def test_the_command_writes_only_html_files(saved, tmp_path):
     assert "ends in .html" in str(refused.exception)
 
 
-def test_a_report_needs_neither_engine(saved):
-    code = (
-        "import sys; from fpdist.report.page import render; render(sys.argv[1]); "
-        "assert not {'pyspark', 'numba'} & set(sys.modules)"
-    )
+def test_only_a_page_of_ours_is_replaced(saved, tmp_path):
+    folder, page = saved(BASKETS, min_count=2), tmp_path / "page.html"
+    for ours in ["", render(str(folder), rules=1)]:
+        page.write_text(ours, encoding="utf-8")
+        assert CliRunner().invoke(report, [str(folder), "-o", str(page)]).exit_code == 0
+        assert page.read_text(encoding="utf-8") == render(str(folder))
+    with pytest.raises(UsageError, match="is the input, so it is not replaced"):
+        check_destination(LocalFiles(), str(page), [f"{folder}/../page.html"])
+
+    for theirs in ["<!doctype html><title>What goes together in life</title>", "a,b\n"]:
+        page.write_text(theirs)
+        refused = CliRunner().invoke(report, [str(folder), "-o", str(page)])
+        assert "is not a page that fpdist wrote" in str(refused.exception)
+        with pytest.raises(UsageError, match="is not a page that fpdist wrote"):
+            Page("new").write(page)
+        assert page.read_text() == theirs
+    (tmp_path / "folder.html").mkdir()
+    with pytest.raises(UsageError, match="is a folder"):
+        Page("new").write(tmp_path / "folder.html")
+    with pytest.raises(UsageError, match="Cannot write"):
+        Page("new").write(page / "below.html")
+
+
+def test_a_result_saved_without_rules_gets_none(tmp_path):
+    fpdist.mine(BASKETS, min_count=2).save(tmp_path / "result", rules=False)
+    assert "This run did not look for rules" in paragraph(tmp_path / "result", "notice")
+
+
+@pytest.mark.portable
+def test_spark_chooses_in_its_tasks_the_page_that_threads_do(spark, saved, monkeypatch):
+    baskets = [[item for item in range(9) if (row * 37 >> item) % 3] for row in range(200)]
+    table = pa.table({"items": baskets, "shop": [row % 3 for row in range(200)]})
+    folder = saved(table, min_count=5, min_confidence=0.3, segment_cols="shop")
+    frame = spark.createDataFrame(table.to_pylist(), "items array<long>, shop long")
+    model = FPGrowth(minCount=5, minConfidence=0.3, segmentCols=["shop"]).fit(frame)._model
+
+    collected, collect = [], SparkDataset.collect
+    monkeypatch.setattr(SparkDataset, "collect", lambda d: collected.extend(c := collect(d)) or c)
+    page = page_of(model, 50, name="result")
+    assert [len(choice.rules) for choice in collected] == [50]
+    assert collected[0].per_segment.sum() > 1000
+    assert page == Page(render(str(folder), 50))
+
+
+def test_a_report_neither_starts_spark_nor_compiles_a_kernel(saved):
+    code = """if True:
+        import gc, sys
+        from fpdist.report.page import render
+        render(sys.argv[1])
+        assert "pyspark" not in sys.modules
+        from numba.extending import is_jitted
+        kernels = [each for each in gc.get_objects() if type(each).__name__ == "CPUDispatcher"]
+        assert kernels and all(is_jitted(each) and not each.signatures for each in kernels)
+    """
     subprocess.run([sys.executable, "-c", code, saved(BASKETS, min_count=2)], check=True)

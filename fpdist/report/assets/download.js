@@ -3,7 +3,7 @@
 const quoted = (text) => `"${text.replaceAll('"', '""')}"`;
 
 /** Text that a spreadsheet will not run as a formula. */
-const textCell = (text) => quoted(/^\s*[=+\-@]/.test(text) ? `'${text}` : text);
+const textCell = (text) => quoted(/^\s*[=+\-@]|^[\t\r]/.test(text) ? `'${text}` : text);
 
 /** A side as {milk, "x,y"}, like the command's CSV: behind the brace, 007 and =1+1 stay text. */
 function itemsCell(names) {
@@ -11,29 +11,28 @@ function itemsCell(names) {
   return quoted(`{${items.join(", ")}}`);
 }
 
-function download(rules) {
+function download({ table, rules }) {
   const sides = (suffix, names) =>
-    ["antecedent", "consequent"].map((side) => [
+    (table.oneSided ? ["items"] : SIDES).map((side) => [
       side + suffix,
       (rule) => itemsCell(rule[side].map((item) => names[item])),
     ]);
-  const named = DATA.labels.some((name, item) => name !== DATA.items[item]);
-  const columns = [
-    ...DATA.segmentCols.map((name, column) => [
-      name,
-      (rule) => textCell(DATA.segments[rule.segment].values[column] ?? ""),
-    ]),
+  const own = new Map([
     ...sides("", DATA.items),
-    ...(named ? sides("_names", DATA.labels) : []),
-    ["antecedent_baskets", (rule) => rule.withAntecedent],
-    ...MEASURES.map(({ name, of }) => [name, of]),
-  ];
+    ...(DATA.named ? sides("_names", DATA.labels) : []),
+    ...[...table.columns].map(([name, { of }]) => [name, (r) => (Number.isNaN(of(r)) ? "" : of(r))]),
+  ]);
+  const segments = DATA.segmentCols.map((name, column) => [
+    own.has(name) ? `segment_${name}` : name,
+    (rule) => textCell(DATA.segments[rule.segment].values[column] ?? ""),
+  ]);
+  const columns = [...segments, ...own];
   const lines = [
     columns.map(([name]) => textCell(name)),
     ...rules.map((rule) => columns.map(([, cell]) => cell(rule))),
   ];
   // Excel needs the byte-order mark to read UTF-8.
   const parts = ["\ufeff", ...lines.map((line) => `${line.join(",")}\r\n`)];
-  const file = new Blob(parts, { type: "text/csv" });
-  element("a", { href: URL.createObjectURL(file), download: "rules.csv" }).click();
+  const href = URL.createObjectURL(new Blob(parts, { type: "text/csv" }));
+  element("a", { href, download: table.oneSided ? "itemsets.csv" : "rules.csv" }).click();
 }

@@ -1,59 +1,51 @@
-// Wire the controls to the table and the charts.
+// Wire the controls to the table, the charts and the address.
 
-const form = $("#filters");
-const RANGED = [SUPPORT, EXTRA, LENGTH, ...MEASURES.slice(MEASURES.indexOf(EXTRA) + 1)];
-const view = { rules: [], sortBy: EXTRA, descending: true, page: 0 };
+const view = {};
+const inputs = () => [...form.querySelectorAll("input, select")];
 
-function readFilters() {
-  const field = form.elements;
-  // Without the rounding, 1.1 / 100 would be above a support of 11 / 1000.
-  const number = ({ valueAsNumber }, measure) =>
-    measure.show === percent ? Number((valueAsNumber / 100).toPrecision(15)) : valueAsNumber;
-  const other = RANGED[field.measure.selectedIndex];
-  return {
-    search: field.search.value,
-    antecedent: field.antecedent.value,
-    consequent: field.consequent.value,
-    either: field.picked.value,
-    segment: field.segment?.value ? Number(field.segment.value) : undefined,
-    ranges: [
-      [CONFIDENCE, number(field.confidence, CONFIDENCE), NaN],
-      [LIFT, number(field.lift, LIFT), NaN],
-      [BASKETS, number(field.both, BASKETS), NaN],
-      [other, number(field.least, other), number(field.most, other)],
-    ],
-  };
+function showTable(name) {
+  const table = TABLES.find((each) => each.name === name) ?? TABLES[0];
+  Object.assign(view, { table, sortBy: table.lead, descending: true });
+  fitForm(table);
+  drawHeadings(table);
 }
 
 function applyFilters() {
-  const filters = readFilters();
-  const rules = filtered(filters);
-  const inSegment = RULES.filter((rule) => rule.segment === (filters.segment ?? rule.segment));
-  const [picked, segment] = [itemNamed(filters.either), filters.segment];
-  Object.assign(view, { rules, picked, segment, narrowed: rules.length < inSegment.length });
+  const { table } = view;
+  Object.assign(view, readFilters(table));
+  view.rules = filtered(table, view);
+  view.narrowed = view.rules.length < inSegment(table.rules, view.segment).length;
+  drawChoices(view);
+  $("#filters-in-words").textContent = describeFilters(view);
   sortRules();
 
   // The table answers each keystroke; the charts wait for a pause.
   clearTimeout(view.redraw);
   $("aside").ariaBusy = true;
-  view.redraw = setTimeout(() => {
-    drawScatter(view, findRule);
-    drawNetwork(view, pick);
-    drawItems(view, pick);
-    $("aside").ariaBusy = false;
-  }, 120);
+  view.redraw = setTimeout(drawCharts, 120);
+}
+
+function drawCharts() {
+  drawScatter(view, findRule);
+  drawNetwork(view, pick);
+  if ($("#items")) drawItems(view, pick);
+  $("aside").ariaBusy = false;
 }
 
 function sortRules() {
-  view.rules = sorted(view.rules, view.sortBy, view.descending);
+  view.rules = sorted(view.table, view.rules, view.sortBy, view.descending);
   drawPicked(view);
   turnTo(0);
 }
 
+const columnNamed = (name) => (name === LENGTH.name ? LENGTH : view.table.columns.get(name));
+
 function sortBy(column) {
-  view.descending = column === view.sortBy ? !view.descending : column !== COLUMNS[0];
+  const smallestFirst = ["length", "p_value"].includes(column.name);
+  view.descending = column === view.sortBy ? !view.descending : !smallestFirst;
   view.sortBy = column;
   sortRules();
+  remember();
 }
 
 function turnTo(page, found) {
@@ -62,41 +54,89 @@ function turnTo(page, found) {
 }
 
 function findRule(row) {
-  turnTo(Math.floor(view.rules.indexOf(RULES[row]) / PAGE_SIZE), RULES[row]);
-  $(".found").scrollIntoView({ block: "nearest" });
+  const rule = view.table.rules[row];
+  turnTo(Math.max(Math.floor(view.rules.indexOf(rule) / PAGE_SIZE), 0), rule);
+  $(".found")?.scrollIntoView({ block: "center" });
+  remember();
 }
 
-function pick(item) {
-  form.elements.picked.value = item === undefined ? "" : label(item);
+function pick(item, box = "picked") {
+  field(box).value = item === undefined ? "" : label(item);
   applyFilters();
-  $("#picked").scrollIntoView({ block: "nearest" });
+  $($("#picked").hidden ? "#count" : "#picked").scrollIntoView({ block: "nearest" });
+  remember();
+}
+
+/** An option as the address names it: segments by label, which outlasts a new run's numbers. */
+const optionKey = (option) => option.dataset.key ?? option.value;
+
+/** Write into the address all that differs from the opening view. */
+function remember(typedIn) {
+  const changed = inputs().filter((i) => !i.disabled && (i.options ? i.selectedIndex > 0 : i.value));
+  const values = changed.map((i) => [i.name, i.options ? optionKey(i.selectedOptions[0]) : i.value]);
+  if (view.sortBy !== view.table.lead) values.push(["sort", view.sortBy.name]);
+  if (!view.descending) values.push(["order", "ascending"]);
+  if (view.page) values.push(["page", view.page + 1]);
+  writeAddress(values, typedIn);
+}
+
+function restore() {
+  const given = readAddress();
+  showTable(given.get("table"));
+  for (const input of inputs()) {
+    const value = given.get(input.name) ?? "";
+    if (!input.options) input.value = value;
+    else input.selectedIndex = Math.max([...input.options].map(optionKey).indexOf(value), 0);
+  }
+  view.sortBy = columnNamed(given.get("sort")) ?? view.sortBy;
+  view.descending = given.get("order") !== "ascending";
+  applyFilters();
+  const pages = Math.ceil(view.rules.length / PAGE_SIZE);
+  turnTo(Math.max(Math.min(parseInt(given.get("page")) || 1, pages) - 1, 0));
 }
 
 function start() {
-  const names = [...new Set(RULES.flatMap((rule) => rule.items))].map(label);
-  names.sort(new Intl.Collator("en", { numeric: true }).compare);
-  for (const value of names) $("#item-list").append(element("option", { value }));
-  for (const { title, show } of RANGED) {
-    form.elements.measure.append(element("option", {}, show === percent ? `${title} %` : title));
-  }
-  drawHeadings(sortBy);
-
-  form.oninput = applyFilters;
+  form.oninput = ({ target }) => {
+    if (target.name === "table") showTable(target.value);
+    applyFilters();
+    remember(target.options ? undefined : target);
+  };
   form.onsubmit = (event) => event.preventDefault();
-  form.onreset = () => setTimeout(applyFilters); // the fields are cleared after the event
-  $("main").onclick = ({ target }) => {
-    if (target.matches("button[data-item]")) pick(Number(target.dataset.item));
+  $("#clear").onclick = () => {
+    form.reset();
+    if (field("table")) field("table").value = view.table.name;
+    applyFilters();
+    remember();
+  };
+  $("main").onclick = ({ target: { dataset } }) => {
+    if (dataset.item) pick(Number(dataset.item), dataset.box);
+    if (dataset.sort) sortBy(columnNamed(dataset.sort));
   };
   $("#unpick").onclick = () => pick(undefined);
-  $("#download").onclick = () => download(view.rules);
+  $("#download").onclick = () => download(view);
   for (const [button, step] of [["#previous", -1], ["#next", 1]]) {
     $(button).onclick = () => {
       turnTo(view.page + step);
       $("#count").scrollIntoView({ block: "nearest" });
+      remember();
     };
   }
-  applyFilters();
+  onAddress(restore);
+  restore();
 }
 
-if (RULES.length) start();
-else drawItems(view);
+function redraw() {
+  if (!TABLES.length) return drawItems(view);
+  drawTable(view);
+  drawCharts();
+}
+
+for (const [event, printing] of [["beforeprint", true], ["afterprint", false]]) {
+  addEventListener(event, () => {
+    view.printing = printing;
+    document.body.classList.toggle("printing", printing);
+    redraw();
+  });
+}
+if (TABLES.length) start();
+else redraw();

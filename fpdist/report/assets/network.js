@@ -5,19 +5,20 @@ const PLACES = [
   [-1, 0.38], [1, 0.38], [-1, -0.38], [1, -0.38], [-0.42, 1], [0.42, 1], [-0.42, -1], [0.42, -1],
 ];
 
-/** The item to show when none is picked: the one that rules lead to in the most extra baskets. */
-function mostConnected(rules) {
+/** The item to show when none is picked: the one that the weightiest rules lead to. */
+function mostConnected(table, rules) {
   const weights = new Map();
   for (const rule of rules) {
-    for (const item of rule.consequent) weights.set(item, (weights.get(item) ?? 0) + rule.extra);
+    const more = weight(table, rule) || 0;
+    for (const item of rule.consequent) weights.set(item, (weights.get(item) ?? 0) + more);
   }
   return [...weights].sort((a, b) => b[1] - a[1])[0]?.[0];
 }
 
 /** Each neighbour with its best rule `toward` the centre and `away` from it, the closest first. */
-function neighbours(rules, centre) {
+function neighbours(table, rules, centre) {
   const found = new Map();
-  for (const rule of sorted(rules.filter((rule) => rule.items.includes(centre)), EXTRA)) {
+  for (const rule of sorted(table, rules.filter((rule) => rule.items.includes(centre)))) {
     const toward = rule.consequent.includes(centre);
     for (const item of toward ? rule.antecedent : rule.consequent) {
       if (!found.has(item)) found.set(item, { item, best: rule });
@@ -27,16 +28,20 @@ function neighbours(rules, centre) {
   return [...found.values()].slice(0, PLACES.length);
 }
 
-function drawNetwork({ rules, picked }, onItem) {
-  const centre = picked ?? mostConnected(rules);
+function drawNetwork({ table, rules, picked }, onItem) {
+  $("#network").parentNode.hidden = Boolean(table.oneSided);
+  if (table.oneSided) return;
+  $("#network-lead").textContent = table.lead.title.toLowerCase();
+  const centre = picked ?? mostConnected(table, rules);
   $("#network-title").textContent = centre === undefined ? "Neighbours" : `Around ${label(centre)}`;
   const placed = (node, i) => ({ ...node, x: PLACES[i][0], y: PLACES[i][1] });
-  const around = neighbours(rules, centre).map(placed);
+  const around = neighbours(table, rules, centre).map(placed);
   const nodes = around.length ? [{ item: centre, x: 0, y: 0 }, ...around] : [];
-  const strongest = Math.max(1e-9, ...around.map(({ best }) => best.extra));
+  const strength = (rule) => Math.max(weight(table, rule) || 0, 0);
+  const strongest = Math.max(1e-9, ...around.map(({ best }) => strength(best)));
 
   const arrows = around.map(({ x, y, best, toward, away }) => {
-    const width = 1 + (3 * Math.max(best.extra, 0)) / strongest;
+    const width = 1 + (3 * strength(best)) / strongest;
     return {
       x: 0, y: 0, ax: x, ay: y, axref: "x", ayref: "y",
       text: "",
@@ -62,7 +67,7 @@ function drawNetwork({ rules, picked }, onItem) {
     yshift: y > 0 ? 10 : y < 0 ? -10 : -17,
   }));
   const tooltip = ({ item, toward, away }) =>
-    (item === centre ? [label(item)] : [toward, away].filter(Boolean).map(sentence))
+    (item === centre ? [label(item)] : [toward, away].filter(Boolean).map(table.sentence))
       .map((text) => chartText(text, TOOLTIP_WIDTH))
       .join("<br><br>");
   const trace = {

@@ -1,24 +1,26 @@
 // What leads to the picked item, and what follows from it.
 
-const RULES_PER_SIDE = 4;
-
-function drawPicked({ rules, picked }) {
-  $("#picked").hidden = picked === undefined;
-  if (picked === undefined) return;
+function drawPicked({ table, rules, picked, segment }) {
+  $("#picked").hidden = picked === undefined || Boolean(table.oneSided);
+  if ($("#picked").hidden) return;
   $("#picked h2").textContent = label(picked);
   for (const [list, side] of [["#leads", "consequent"], ["#follows", "antecedent"]]) {
-    const onSide = rules.filter((rule) => rule[side].includes(picked));
-    const entries = onSide.slice(0, RULES_PER_SIDE).map((rule) => {
-      const numbers =
-        `${percent(rule.confidence)} of ${counted(rule.withAntecedent, "basket")}, ` +
-        `lift ${twoPlaces(rule.lift)}`;
-      const words = element("p", { className: "sentence" }, numbers);
-      return element("li", {}, ruleChips(rule, picked), words);
+    const onSide = having({ items: [picked], sides: [side] });
+    const passing = rules.filter(onSide);
+    const entries = passing.slice(0, DATA.rulesPerSide).map((rule) => {
+      const numbers = element("p", { className: "sentence" }, table.brief(rule));
+      return element("li", {}, ruleChips(rule, picked), numbers);
     });
-    const note = (text) => entries.push(element("li", { className: "hint" }, text));
-    const more = onSide.length - RULES_PER_SIDE;
-    if (more > 0) note(`${whole(more)} more in the table`);
-    if (onSide.length === 0) note("Nothing, among this page's rules that pass the filters.");
+
+    const held = inSegment(table.rules, segment).filter(onSide).length;
+    const found = rulesFound(table, picked, [side], segment);
+    const notes = [
+      [passing.length - entries.length, "more in the table"],
+      [held - passing.length, "hidden by the filters"],
+      [found - held, "left off this page"],
+    ].flatMap(([number, words]) => (number > 0 ? `${whole(number)} ${words}` : []));
+    if (!held && !notes.length) notes.push(found === 0 ? "The result has none." : "None on this page.");
+    if (notes.length) entries.push(element("li", { className: "hint" }, notes.join(" · ")));
     $(list).replaceChildren(...entries);
   }
 }

@@ -1,96 +1,83 @@
-// The rules, their measures, and how they are filtered, sorted and put into words.
+// The page's tables of rules, and how they are filtered and sorted.
 
-const label = (item) => DATA.labels[item];
-const searchable = DATA.labels.map((name, item) => folded(`${name} ${DATA.items[item]}`));
-// Keyed by what a text field makes of each label: it drops line breaks.
-const itemByLabel = new Map(DATA.labels.map((name, item) => [name.replace(/[\r\n]/g, ""), item]));
-const itemNamed = (text) => (text ? itemByLabel.get(text) : undefined);
-const segmented = DATA.segmentCols.length > 0;
+const SIDES = ["antecedent", "consequent"];
 
-const RULES = (DATA.rules.both ?? []).map((both, row) => {
-  const fields = Object.entries(DATA.rules).map(([name, column]) => [name, column[row]]);
-  const rule = Object.fromEntries(fields);
-  const { baskets } = DATA.segments[rule.segment];
-  const expected = (rule.withAntecedent * rule.withConsequent) / baskets;
+/** One of `DATA.tables` with a rule for each row, and all that its kind says of it. */
+function openTable(stored) {
+  const kind = KINDS[stored.kind];
+  const rules = stored.segment.map((segment, row) => {
+    const rule = { row, segment, antecedent: stored.antecedent[row], consequent: stored.consequent[row] };
+    for (const [name, values] of stored.columns) rule[name] = values[row];
+    rule.items = [...rule.antecedent, ...rule.consequent];
+    rule.length = rule.items.length;
+    Object.assign(rule, kind.derived(rule));
+    rule.outcome = kind.outcomes?.[kind.outcome(rule)];
+    return rule;
+  });
+  const names = [...stored.columns.map(([name]) => name), ...Object.keys(kind.derived({}))];
+  const columns = new Map(names.map((name) => [name, measure(name)]));
+  const present = (wanted) => wanted.flatMap((name) => columns.get(name) ?? []);
   return {
-    ...rule,
-    row,
-    items: [...rule.antecedent, ...rule.consequent],
-    support: both / baskets,
-    confidence: both / rule.withAntecedent,
-    lift: (both * baskets) / (rule.withAntecedent * rule.withConsequent),
-    extra: both - expected,
+    ...kind,
+    name: stored.kind,
+    found: stored.found,
+    rules,
+    columns,
+    main: present(kind.main),
+    more: present(stored.shown.filter((name) => !kind.main.includes(name))),
+    lead: present(kind.leads)[0],
+    itemRules: new Map(stored.itemRules.map(([segment, item, ...counts]) => [`${segment} ${item}`, counts])),
+    segmentRules: stored.segmentRules,
   };
-});
-
-/** Each has a title, a name in the download, its value for a rule, and how to show that. */
-const MEASURES = [
-  { title: "Baskets", name: "baskets", of: (rule) => rule.both, show: whole },
-  { title: "Support", name: "support", of: (rule) => rule.support, show: percent },
-  { title: "Confidence", name: "confidence", of: (rule) => rule.confidence, show: percent },
-  { title: "Lift", name: "lift", of: (rule) => rule.lift, show: twoPlaces },
-  { title: "Extra baskets", name: "extra_baskets", of: (rule) => rule.extra, show: whole },
-  ...DATA.measures.map(([name, values]) => ({
-    title: name[0].toUpperCase() + name.slice(1).replaceAll("_", " "),
-    name,
-    of: (rule) => values[rule.row] ?? NaN,
-    show: figure,
-  })),
-];
-const [BASKETS, SUPPORT, CONFIDENCE, LIFT, EXTRA] = MEASURES;
-const LENGTH = { title: "Rule length", of: (rule) => rule.items.length };
-
-/** Quotes keep an item that is a number apart from the counts around it. */
-const spoken = (item) => (/^[\d.,]*$/.test(label(item)) ? `“${label(item)}”` : label(item));
-
-function sentence(rule) {
-  const [has, also] = [rule.antecedent, rule.consequent].map((side) => listed(side.map(spoken)));
-  const place = segmented ? ` in ${DATA.segments[rule.segment].label}` : "";
-  const times = (rule.lift < 2 ? twoPlaces : onePlace)(rule.lift);
-  const share = percent(rule.confidence).replace(".0%", "%");
-  return (
-    `Of the ${counted(rule.withAntecedent, "basket")}${place} with ${has}, ` +
-    `${whole(rule.both)} (${share}) also had ${also}, ` +
-    `${times} times the usual rate.`
-  );
 }
 
-/** A test of a side: for the item with exactly this label, or else any whose name has this text. */
-function hasItem(text) {
-  const named = itemNamed(text);
-  if (named !== undefined) return (side) => side.includes(named);
-  const part = folded(text.trim());
-  return (side) => side.some((item) => searchable[item].includes(part));
+const TABLES = DATA.tables.map(openTable);
+
+/** How many rules of the whole result have the item on one of these sides. NaN if not known. */
+function rulesFound(table, item, sides, segment) {
+  const unlisted = segment === undefined || DATA.listsEverySegmentItem ? 0 : NaN;
+  const counts = table.itemRules.get(`${segment ?? null} ${item}`) ?? [unlisted, unlisted];
+  return sides.reduce((sum, side) => sum + counts[SIDES.indexOf(side)], 0);
 }
+
+/** A test of a rule: whether it has one of the items on one of the sides. */
+function having({ items, sides }) {
+  const wanted = new Set(items);
+  return (rule) => sides.some((side) => rule[side].some((item) => wanted.has(item)));
+}
+
+const inSegment = (rules, segment) =>
+  segment === undefined ? rules : rules.filter((rule) => rule.segment === segment);
 
 /** The rules that pass. `ranges` are [measure, least, most], with NaN for an open end. */
-function filtered({ search, antecedent, consequent, either, segment, ranges }) {
-  const words = folded(search).split(/\s+/).filter(Boolean);
-  const [fitsIf, fitsThen, fitsEither] = [antecedent, consequent, either].map(hasItem);
-  const inRange = (value, least, most) =>
-    (Number.isNaN(least) || value >= least) && (Number.isNaN(most) || value <= most);
-  return RULES.filter(
-    (rule) =>
-      (segment === undefined || rule.segment === segment) &&
-      fitsEither(rule.items) &&
-      ranges.every(([measure, least, most]) => inRange(measure.of(rule), least, most)) &&
-      fitsIf(rule.antecedent) &&
-      fitsThen(rule.consequent) &&
-      words.every((word) => rule.items.some((item) => searchable[item].includes(word))),
-  );
+function filtered(table, { wanted, segment, level, outcome, ranges }) {
+  const tests = wanted.map(having);
+  for (const [{ of }, least, most] of ranges) {
+    if (!Number.isNaN(least)) tests.push((rule) => of(rule) >= least);
+    if (!Number.isNaN(most)) tests.push((rule) => of(rule) <= most);
+  }
+  if (level) tests.push((rule) => rule.items.every((item) => levelOf(item) === level));
+  if (outcome) tests.push((rule) => rule.outcome === outcome);
+  return inSegment(table.rules, segment).filter((rule) => tests.every((test) => test(rule)));
+}
+
+/** How much a rule weighs by a measure, which is by default the one that leads the table. */
+function weight(table, rule, { name, of } = table.lead) {
+  return table.eitherWay?.includes(name) ? Math.abs(of(rule)) : of(rule);
 }
 
 /** Rules without a value come last. Among equals, the more telling and then the shorter lead. */
-function sorted(rules, measure, descending = true) {
+function sorted(table, rules, by = table.lead, descending = true) {
   const sign = descending ? -1 : 1;
   return [...rules].sort((a, b) => {
-    const [x, y] = [measure.of(a), measure.of(b)];
+    const [x, y] = [weight(table, a, by), weight(table, b, by)];
     return (
       Number.isNaN(x) - Number.isNaN(y) ||
       sign * (x - y) ||
-      b.extra - a.extra ||
-      a.items.length - b.items.length ||
-      b.confidence - a.confidence
+      weight(table, b) - weight(table, a) ||
+      a.length - b.length ||
+      b.confidence - a.confidence ||
+      a.row - b.row
     );
   });
 }

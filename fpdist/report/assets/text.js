@@ -16,8 +16,11 @@ const twoPlaces = formatter({ minimumFractionDigits: 2, maximumFractionDigits: 2
 const threeDigits = formatter({ maximumSignificantDigits: 3 });
 const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
 const listed = (names) => new Intl.ListFormat("en-GB").format(names);
+const money = (value) => (Math.abs(value) < 1000 ? twoPlaces : whole)(value);
+const signed = (show) => (value) => `${value > 0 ? "+" : ""}${show(value)}`;
 
 function percent(share) {
+  if (share === 0) return "0%";
   if (share < 0.01) return `${(100 * share).toPrecision(2)}%`;
   // Only what always holds reads as 100%.
   return share < 1 ? `${Math.min(100 * share, 99.9).toFixed(1)}%` : "100%";
@@ -25,13 +28,9 @@ function percent(share) {
 
 /** A measure of any size. */
 function figure(value) {
-  if (value === null || Number.isNaN(value)) return "n/a";
   if (Number.isInteger(value)) return whole(value);
   return Math.abs(value) < 0.001 ? value.toExponential(1) : threeDigits(value);
 }
-
-/** For comparing: without letter case or accents. */
-const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
 
 /** Text for Plotly, which reads tags, entities and placeholders, on lines of about this width. */
 function chartText(text, width, mostLines = Infinity) {

@@ -1,0 +1,88 @@
+// The form: what its fields offer, and what the reader has asked of them.
+
+const form = $("#filters");
+const ITEM_BOXES = { picked: SIDES, antecedent: ["antecedent"], consequent: ["consequent"] };
+const MOST_CHOICES = 12;
+
+const field = (name) => form.elements.namedItem(name);
+const titleOf = (input) => input.labels[0].firstChild.textContent.trim();
+
+/** Show the fields that this table has a use for. */
+function fitForm(table) {
+  const show = (name, shown) => (field(name).labels[0].hidden = field(name).disabled = !shown);
+  const option = (value, text = value) => element("option", { value }, text);
+  for (const name of MINED.floors) show(name, table.floors.includes(name));
+  $("#by-number").hidden = !table.floors.length;
+  for (const side of SIDES) show(side, !table.oneSided);
+  show("outcome", table.outcomes);
+  field("outcome").replaceChildren(option("", "Any"), ...(table.outcomes ?? []).map((o) => option(o)));
+  const ranged = [...table.main, ...table.more, LENGTH].filter((m) => !table.floors.includes(m.name));
+  field("measure").replaceChildren(
+    ...ranged.map(({ name, title, isShare }) => option(name, isShare ? `${title} %` : title)),
+  );
+}
+
+/** A field's number, or NaN. A share is in percent, but a confidence up to 1 is the share itself. */
+function numberIn(name, { stem, isShare }) {
+  const { value, disabled } = field(name);
+  const typed = disabled ? NaN : Number(value.replace(",", ".").replace(/%\s*$/, "").trim() || NaN);
+  const asShare = stem === "confidence" && typed <= 1 && !value.includes("%");
+  // Without the rounding, 1.1 / 100 would be above a support of 11 / 1000.
+  return isShare && !asShare ? Number((typed / 100).toPrecision(15)) : typed;
+}
+
+/** `wanted` has an entry for each item box and phrase: a rule needs one of its items. */
+function readFilters(table) {
+  const value = (name) => (field(name)?.disabled ? "" : (field(name)?.value ?? ""));
+  const boxes = Object.entries(ITEM_BOXES)
+    .filter(([box]) => value(box).trim())
+    .map(([box, sides]) => ({ ...itemsMeant(value(box)), box, sides }));
+  const phrases = phrasesMeant(value("search")).map((phrase) => ({ ...phrase, sides: SIDES }));
+  const ranged = measure(value("measure"));
+  const picked = boxes.find(({ box }) => box === "picked")?.items;
+  return {
+    wanted: [...boxes, ...phrases],
+    picked: picked?.length === 1 ? picked[0] : undefined,
+    segment: value("segment") ? Number(value("segment")) : undefined,
+    level: value("level"),
+    outcome: value("outcome"),
+    ranges: [
+      ...table.floors.map(measure).map((floor) => [floor, numberIn(floor.name, floor), NaN]),
+      [ranged, numberIn("least", ranged), numberIn("most", ranged)],
+    ],
+  };
+}
+
+/** Under the form: the items that each box could mean, and how the confidence was read. */
+function drawChoices({ table, wanted, segment, ranges }) {
+  const least = ranges.find(([{ name }]) => name === "confidence")?.[1] ?? NaN;
+  const typed = field("confidence").value.trim();
+  $("#confidence-read").value = least >= 0 ? share(least) : typed && "?";
+  field("confidence").ariaInvalid = Boolean(typed) && !(least >= 0);
+
+  const open = wanted.filter(({ box, items, others }) => box && items.length + others.length > 1);
+  const lines = open.map(({ box, text, items, others, sides }) => {
+    const rules = (item) => rulesFound(table, item, sides, segment) || 0;
+    const byRules = (list) => [...list].sort((a, b) => rules(b) - rules(a));
+    const choices = [...(items.length > 1 ? byRules(items) : []), ...byRules(others)];
+    const chips = choices.slice(0, MOST_CHOICES).map((item) => itemChip(item, "", box));
+    const more = choices.length - chips.length;
+    const opening =
+      items.length > 1
+        ? `“${text.trim()}” fits ${counted(items.length, "item")}. Choose one:`
+        : `Showing ${label(items[0])}. Or choose:`;
+    return element("p", {}, `${opening} `, ...chips, more ? ` and ${whole(more)} more` : "");
+  });
+  $("#choices").replaceChildren(...lines);
+}
+
+/** The filters in words, for paper, where the form is not shown. */
+function describeFilters({ ranges }) {
+  const chosen = [...form.querySelectorAll("#by-item :is(input, select):enabled")]
+    .filter((input) => input.value.trim())
+    .map((input) => `${titleOf(input)}: ${input.selectedOptions?.[0].text ?? input.value}`);
+  const bounds = ranges.flatMap(([{ name, title, text }, ...ends]) =>
+    ends.flatMap((end, i) => (Number.isNaN(end) ? [] : `${title} ${"≥≤"[i]} ${text({ [name]: end })}`)),
+  );
+  return [...chosen, ...bounds].join(" · ");
+}

@@ -1,0 +1,59 @@
+"""The best entries of many groups, found in one pass and bounded memory."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+SAMPLE_STRIDE = 8
+
+
+class Ranked(NamedTuple):
+    """Every group's first entry, then every group's second, and so on; each round best first."""
+
+    rows: Array
+    groups: Array
+    ranks: Array
+
+
+class Leaders:
+    """Keeps up to `depth` entries of a group, and `total` in all, in the order of `Ranked`.
+
+    An entry is a row in a group. It is judged by its row's keys: a score, then tie-breakers.
+    More entries can only push one back, so what is dropped among some is dropped among all.
+    """
+
+    def __init__(self, groups: int, depth: int, total: int) -> None:
+        self._depth, self._total = depth, min(total, groups * depth)
+        # The keys of the best entry dropped in each group: most fall to them without a sort.
+        self._bars = np.full((3, groups), -np.inf)
+
+    def passing(self, rows: Array, groups: Array, keys: list[Array]) -> tuple[Array, Array]:
+        """The entries that may still be kept, as far as these keys tell."""
+        near = np.flatnonzero(keys[0][rows] >= self._bars[0][groups])
+        rows, groups = rows[near], groups[near]
+        passes = np.ones(len(rows), bool)
+        for key, bar in reversed(list(zip(keys, self._bars, strict=False))):
+            ours, theirs = key[rows], bar[groups]
+            passes = (ours > theirs) | ((ours == theirs) & passes)
+        return rows[passes], groups[passes]
+
+    def rank(self, rows: Array, groups: Array, keys: list[Array]) -> Ranked:
+        """The entries to keep, of these. It takes all three keys."""
+        rows, groups = self.passing(rows, groups, keys)
+        if len(rows) > SAMPLE_STRIDE * max(self._total, 1):
+            self.rank(rows[::SAMPLE_STRIDE], groups[::SAMPLE_STRIDE], keys)  # to raise the bars
+            rows, groups = self.passing(rows, groups, keys)
+
+        best_first = np.lexsort([-key[rows] for key in reversed(keys)])
+        rows, groups = rows[best_first], groups[best_first]
+        by_group = np.argsort(groups, kind="stable")
+        ranks = np.empty(len(rows), np.int64)
+        ranks[by_group] = np.arange(len(rows)) - np.searchsorted(groups[by_group], groups[by_group])
+        in_rounds = np.argsort(ranks, kind="stable")
+        kept, dropped = np.split(in_rounds, [min(self._total, int(np.sum(ranks < self._depth)))])
+
+        barred, first = np.unique(groups[dropped], return_index=True)
+        self._bars[:, barred] = [key[rows[dropped[first]]] for key in keys]
+        return Ranked(rows[kept], groups[kept], ranks[kept])

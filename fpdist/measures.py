@@ -125,6 +125,7 @@ MEASURES = {
     "baskets": Measure(lambda r: r.n, "n", "1 or more", whole=True),
 }
 ALWAYS = ("confidence", "lift", "support")
+STORED_COUNTS = ("freq", "antecedent_freq", "consequent_freq")
 SHORTHANDS = {
     "counts": tuple(name for name, measure in MEASURES.items() if measure.whole),
     "all": tuple(MEASURES),

@@ -108,4 +108,4 @@ class Result:
     @cached_property
     def _recommender(self) -> Recommender:
         ignore_case = bool(self._model.manifest.input.get("ignore_case"))
-        return Recommender(self._model.scorer.value, self._model.settings.segment_cols, ignore_case)
+        return Recommender(self._model.scorer, self._model.settings.segment_cols, ignore_case)

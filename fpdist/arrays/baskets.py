@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from fpdist.arrays.itemsets import BLOCK_ITEMS, ItemsetArray, narrow
 from fpdist.arrays.values import (
     as_indices,
+    dictionary_encode,
     hash_values,
     number_rows,
     renumbered,
@@ -77,11 +78,10 @@ def numbered_items(lists: pa.Array | pa.ChunkedArray) -> tuple[ItemsetArray, pa.
         items = items.cast(pa.string())
     elif pa.types.is_floating(items.type):
         items = pc.add(items, pa.scalar(0, items.type))  # -0.0 is 0.0
-    encoded = whole(items.dictionary_encode())
+    numbers, distinct = dictionary_encode(items)
     lengths = as_indices(pc.list_value_length(lists)).clip(min=0)
-    numbers = as_indices(encoded.indices)
     numbers = numbers if places is None else np.append(numbers, np.int32(-1)).take(places)
-    return ItemsetArray.of(lengths, numbers), encoded.dictionary
+    return ItemsetArray.of(lengths, numbers), distinct
 
 
 def encode(table: pa.Table, max_basket_size: int | None, with_checksum: bool) -> BasketBlock:

@@ -11,7 +11,15 @@ import pyarrow.compute as pc
 
 from fpdist.arrays.baskets import numbered_items, segments_of
 from fpdist.arrays.itemsets import BLOCK_ITEMS, ItemsetArray
-from fpdist.arrays.values import as_indices, comparable, find_rows, is_text, whole
+from fpdist.arrays.values import (
+    as_indices,
+    ascending,
+    comparable,
+    dictionary_encode,
+    find_rows,
+    index_in,
+    is_text,
+)
 from fpdist.columns import FREQ, ITEM
 from fpdist.errors import UsageError
 from fpdist.kernels.itemsets import Array
@@ -22,8 +30,11 @@ BLOCK_BYTES = 1 << 26
 def as_items(listed: Sequence[Any], kind: pa.DataType, option: str) -> pa.Array:
     """The items that an option lists, in the data's type. A command line gives them as text."""
     try:
-        return pa.array(listed).cast(kind)
-    except (pa.ArrowException, OverflowError):
+        if pa.types.is_struct(kind):  # JSON has made lists of a saved model's tuples
+            return pa.array([tuple(i) if isinstance(i, list) else i for i in listed], kind)
+        whole_numbers = kind == pa.uint64() and all(isinstance(item, int) for item in listed)
+        return pa.array(listed, kind if whole_numbers else None).cast(kind)
+    except (pa.ArrowException, OverflowError, TypeError):
         raise UsageError(
             f"`{option}` lists {list(listed)!r}, but the items in the data are of type {kind}."
         ) from None
@@ -49,9 +60,9 @@ class ItemDictionary:
         if segments.num_columns:
             order = pc.sort_indices(segments, [(c, "ascending") for c in segments.column_names])
             segments, baskets, min_count = segments.take(order), baskets[order], min_count[order]
-        values = whole(items[ITEM]).unique().sort()
+        values = ascending(dictionary_encode(items[ITEM])[1])
         segment = np.broadcast_to(find_rows(segments_of(items), segments), len(items))
-        value = as_indices(pc.index_in(items[ITEM], values))
+        value = index_in(items[ITEM], values)
         order = np.argsort(segment * len(values) + value)
         freq = as_indices(items[FREQ])
         return cls(segments, baskets, min_count, values, segment[order], value[order], freq[order])
@@ -86,8 +97,8 @@ class ItemDictionary:
         return baskets
 
     def is_listed(self, listed: Sequence[Any], option: str) -> Array:
-        wanted = pc.is_in(self.values, as_items(listed, self.values.type, option))
-        return np.asarray(wanted)[self.value]
+        wanted: Array = index_in(self.values, as_items(listed, self.values.type, option)) >= 0
+        return wanted[self.value]
 
     @cached_property
     def _keys(self) -> Array:
@@ -104,7 +115,7 @@ class ItemDictionary:
 
     def places_of(self, values: pa.Array) -> Array:
         values, exact = comparable(values, self.values.type)
-        return np.where(exact, as_indices(pc.index_in(values, self.values)), -1)
+        return np.where(exact, index_in(values, self.values), -1)
 
     def encode(self, table: pa.Table, column: str) -> ItemsetArray:
         """A column of lists as item numbers, in their order, with -1 for what is not frequent."""

@@ -1,6 +1,7 @@
 """Numbering, hashing and summing by Arrow values of any type. A null is a value like any other."""
 
 from collections.abc import Iterable
+from functools import reduce
 
 import numpy as np
 import pyarrow as pa
@@ -46,8 +47,45 @@ def comparable(values: pa.Array, kind: pa.DataType) -> tuple[pa.Array, Array]:
     if values.type == kind or pa.types.is_null(values.type):
         return values.cast(kind), np.ones(len(values), bool)
     converted = values.cast(kind, safe=False)
+    if pa.types.is_struct(kind):
+        fields = zip(_fields(values).columns, _fields(converted).schema.types, strict=True)
+        return converted, np.all([comparable(whole(f), own)[1] for f, own in fields], axis=0)
     exact = pc.equal(converted.cast(values.type, safe=False), values).fill_null(True)
     return converted, np.asarray(exact)
+
+
+def dictionary_encode(values: pa.Array | pa.ChunkedArray) -> tuple[Array, pa.Array]:
+    """A number for each value, -1 for a null, and the distinct values by their number."""
+    if not pa.types.is_struct(values.type):
+        encoded = whole(values.dictionary_encode())
+        return as_indices(encoded.indices), encoded.dictionary
+    valid, present = np.asarray(values.is_valid()), whole(values.drop_null())
+    numbers = np.full(len(values), -1)
+    numbers[valid] = number_rows(_fields(present))[0]
+    example = np.zeros(numbers.max(initial=-1) + 1, np.int64)
+    example[numbers[valid]] = np.arange(len(present))
+    return numbers, present.take(example)
+
+
+def index_in(values: pa.Array | pa.ChunkedArray, among: pa.Array) -> Array:
+    """The first place of each value among others of its type, or -1."""
+    if not pa.types.is_struct(values.type):
+        return as_indices(pc.index_in(values, among))
+    return find_rows(_fields(whole(values)), _fields(among))
+
+
+def ascending(values: pa.Array) -> pa.Array:
+    fields = _fields(values) if pa.types.is_struct(values.type) else pa.table({"": values})
+    order = [(str(index), "ascending") for index in range(fields.num_columns)]
+    return values.take(pc.sort_indices(fields.rename_columns([n for n, _ in order]), order))
+
+
+def _fields(structs: pa.Array) -> pa.Table:
+    """Arrow cannot hash or sort structs, so they are taken as rows of their plain fields."""
+    table = pa.table({"item": structs})
+    while any(map(pa.types.is_struct, table.schema.types)):
+        table = table.flatten()
+    return table
 
 
 def renumbered(codes: Array) -> tuple[Array, Array]:
@@ -70,8 +108,9 @@ def number_rows(table: pa.Table) -> tuple[Array, pa.Table]:
     if not table.num_columns:
         return codes, NO_COLUMNS
     for index, column in enumerate(table.columns):
-        encoded = whole(column.dictionary_encode(null_encoding="encode"))
-        codes = codes * len(encoded.dictionary) + as_indices(encoded.indices)
+        numbers, distinct = dictionary_encode(column)
+        width = len(distinct) + (column.null_count > 0)
+        codes = codes * width + (numbers % width if column.null_count else numbers)
         if index:
             codes = renumbered(codes)[1]
     example = np.zeros(codes.max(initial=-1) + 1, np.int64)
@@ -95,7 +134,10 @@ def find_rows(rows: pa.Table, among: pa.Table) -> Array:
 
 def hash_values(values: pa.Array) -> Array:
     """A hash of each value that is the same in every process."""
-    if pa.types.is_timestamp(values.type):
+    if pa.types.is_struct(values.type):
+        fields = (hash_values(whole(column)) for column in _fields(values).columns)
+        return reduce(lambda left, right: left * np.uint64(31) + right, fields)
+    if pa.types.is_timestamp(values.type) or pa.types.is_duration(values.type):
         values = values.cast(pa.int64())
     if not (pa.types.is_binary(values.type) or pa.types.is_large_binary(values.type)):
         values = values.cast(pa.large_string())

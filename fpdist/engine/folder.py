@@ -42,6 +42,10 @@ class Folder:
         """The files, read by the engine's tasks."""
         return ThreadDataset([partial(lambda n: [(n, self.read(n))], name) for name in names])
 
+    def supported(self, kind: pa.DataType) -> pa.DataType:
+        """The type in which this engine takes stored values of that one."""
+        return kind
+
     def on_the_tasks_disk(self) -> "Folder | None":
         """This folder as the engine's tasks reach it, if they can write in it themselves."""
         return self

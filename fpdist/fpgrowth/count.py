@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from fpdist.arrays.baskets import BasketBlock, check_total, encode, in_blocks, segments_of
 from fpdist.arrays.dictionary import ItemDictionary, as_items
@@ -18,8 +17,11 @@ from fpdist.arrays.values import (
     UNSUMMED_ROWS,
     Sums,
     as_indices,
+    ascending,
+    dictionary_encode,
     find_rows,
     hash_values,
+    index_in,
     lower_case,
     whole,
     with_freq,
@@ -105,6 +107,9 @@ class _FrequentItems(NamedTuple):
 
 def count(batches: Dataset[pa.RecordBatch], schema: pa.Schema, settings: Settings) -> Counted:
     item_type = schema.field(ITEMS).type.value_type
+    _check_type("items", item_type)
+    for kind in segments_of(schema.empty_table()).schema.types:
+        _check_type("segments", kind)
     listed = {name: as_items(getattr(settings, name), item_type, name) for name in ITEM_OPTIONS}
     no_items = segments_of(schema.empty_table()).append_column(ITEM, pa.array([], item_type))
     reduce = partial(_reduce, settings, listed, with_freq(no_items, NO_COUNTS))
@@ -150,6 +155,16 @@ def min_counts(baskets: Array, settings: Settings) -> Array:
     least -= (least - 1) / total >= support
     least += least / total < support
     return np.maximum(least, settings.min_count or 1)
+
+
+def _check_type(what: str, kind: pa.DataType) -> None:
+    try:
+        hash_values(ascending(dictionary_encode(pa.nulls(1, kind))[1]))
+    except pa.ArrowException:
+        raise DataError(
+            f"The {what} have the type {kind}, which cannot be compared and sorted. Convert them "
+            "to text or numbers."
+        ) from None
 
 
 def _encode(
@@ -211,10 +226,10 @@ def _reduce(
     segments, _, min_count = _segments(totals, segments_of(counts), settings)
     frequent = as_indices(counts[FREQ]) >= min_count[find_rows(segments_of(counts), segments)]
     if len(listed["exclude_items"]):
-        frequent &= ~np.asarray(pc.is_in(counts[ITEM], listed["exclude_items"]))
-    values = whole(counts[ITEM].unique() if segments.num_columns else counts[ITEM])
-    seen = values.filter(pc.is_in(values, pa.concat_arrays(list(listed.values()))))
-    spellings = np.asarray(lower_case(values).value_counts().field("counts"))
+        frequent &= index_in(counts[ITEM], listed["exclude_items"]) < 0
+    values = dictionary_encode(counts[ITEM])[1] if segments.num_columns else whole(counts[ITEM])
+    seen = values.filter(index_in(values, pa.concat_arrays(list(listed.values()))) >= 0)
+    spellings = np.bincount(dictionary_encode(lower_case(values))[0])
     in_case = int(spellings[spellings > 1].sum())
     totals = Totals() if reducer else totals  # every reducer has them, and the driver needs one
     return [_FrequentItems(totals, counts.filter(frequent), len(values), in_case, seen)]

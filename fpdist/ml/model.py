@@ -18,6 +18,7 @@ from fpdist.model.manifest import Manifest
 from fpdist.model.model import RULE_OPTIONS, Model
 from fpdist.model.publish import publishing
 from fpdist.model.reader import read_metadata, read_model
+from fpdist.model.tables import Tables
 from fpdist.model.writer import write_model
 from fpdist.rules.recommend import check_k
 
@@ -138,7 +139,8 @@ class _Reader(MLReader[FPGrowthModel]):
     def load(self, path: str) -> FPGrowthModel:
         with explained(camel_case):
             folder = spark_folder(self.sparkSession, str(path))
-            loaded, metadata = read_model(folder), read_metadata(folder)
+            loaded = read_model(folder)
+            metadata = read_metadata(Tables(folder, loaded.manifest.files))
         model = FPGrowthModel(loaded, Frames.of(folder.spark, loaded))
         if metadata:
             params = metadata["paramMap"]

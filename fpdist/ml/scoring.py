@@ -51,7 +51,7 @@ def scored(
     inputs = _inputs(frame, items_col, kind, frames.segments)
     if model.manifest.input.get("ignore_case") and isinstance(kind.elementType, T.StringType):
         inputs[0] = F.transform(inputs[0], lambda item: F.lower(item))
-    scorer = model.scorer
+    scorer = model.shared_scorer
     if name.lower() in map(str.lower, frame.columns):
         raise UsageError(f"The baskets already have a column {name!r}. Rename or drop it.")
     types = kind.elementType, T.DoubleType(), T.DoubleType(), kind
@@ -59,14 +59,15 @@ def scored(
     result = T.StructField(name, T.ArrayType(kind.elementType if k is None else struct))
     names = [ITEMS, *map(segment_column, range(len(inputs) - 1))]
 
-    def score(arrays: Any) -> pa.Array:
-        return pa.concat_arrays(list(scorer.value.column(pa.table(list(arrays), names), k)))
+    def score(arrays: Any) -> Iterator[pa.Array]:
+        """In pieces, since a batch's predictions can be far larger than its baskets."""
+        return scorer.value.column(pa.table(list(arrays), names), k)
 
     def task(step: Any) -> Any:
         return worker.shipped(worker.read_batches, [step])
 
     if arrow_udf := compat.arrow_udf():
-        run = task(lambda _, batches: (score(batch.flatten()) for batch in batches))
+        run = task(lambda _, batches: (a for batch in batches for a in score(batch.flatten())))
 
         def udf(batches: Iterator[pa.Array]) -> Iterator[pa.Array]:
             yield from run(batches)
@@ -77,8 +78,11 @@ def scored(
     # Older Sparks have no such function, so there every column passes through Arrow, unchanged.
     def append(_: int, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
-            arrays = [*batch.columns[len(names) :], score(batch.columns[: len(names)])]
-            yield pa.record_batch(arrays, [str(index) for index in range(len(arrays))])
+            done = 0
+            for piece in score(batch.columns[: len(names)]):
+                arrays = [*batch.slice(done, len(piece)).columns[len(names) :], piece]
+                done += len(piece)
+                yield pa.record_batch(arrays, [str(index) for index in range(len(arrays))])
 
     schema = T.StructType([*frame.schema.fields, result])
     wide = frame.select(*inputs, "*")

@@ -21,6 +21,7 @@ from fpdist.fpgrowth.pipeline import fp_growth
 from fpdist.fpgrowth.rank import lengths
 from fpdist.model.manifest import Manifest
 from fpdist.model.schema import Schema
+from fpdist.model.tables import StoredTable
 from fpdist.rules.pipeline import association_rules
 from fpdist.rules.recommend import Scorer
 from fpdist.rules.support import Supersets
@@ -61,6 +62,7 @@ class Stopwatch:
 class StoredRules:
     blocks: Dataset[RuleArray]
     settings: Settings
+    table: StoredTable
 
     def cover(self, settings: Settings) -> bool:
         """Whether the rules of these settings are those stored, or the most confident of them."""
@@ -137,17 +139,16 @@ class Model:
         if self._rules_are_persisted:
             self.persisted_rules[0].unpersist()
 
-    def schema(self, for_files: bool = False) -> Schema:
-        settings = self.settings
-        return Schema(self.dictionary, settings.segment_cols, settings.measure_columns, for_files)
+    def schema(self) -> Schema:
+        return Schema(self.dictionary, self.settings.segment_cols, self.settings.measure_columns)
 
-    def itemset_batches(self, for_files: bool = False) -> Dataset[pa.RecordBatch]:
-        schema, limits = self.schema(for_files), lengths(self.settings)
+    def itemset_batches(self, schema: Schema | None = None) -> Dataset[pa.RecordBatch]:
+        as_batches, limits = (schema or self.schema()).itemset_batches, lengths(self.settings)
         expanded = self.itemsets().families.flat_map(lambda families: expand(families, *limits))
-        return expanded.flat_map(lambda block: schema.itemset_batches(block[0]))
+        return expanded.flat_map(lambda block: as_batches(block[0]))
 
-    def rule_batches(self, for_files: bool = False) -> Dataset[pa.RecordBatch]:
-        return self.rules().flat_map(self.schema(for_files).rule_batches)
+    def rule_batches(self, schema: Schema | None = None) -> Dataset[pa.RecordBatch]:
+        return self.rules().flat_map((schema or self.schema()).rule_batches)
 
     def rules(self, limit: float = math.inf) -> Dataset[RuleArray]:
         """Rules that cannot pass the limit are made as they are read. Others are counted first."""
@@ -164,14 +165,18 @@ class Model:
         return limit.persist(*self._unpersisted_rules(), measure, total)
 
     @cached_property
-    def scorer(self) -> Broadcast[Scorer]:
+    def scorer(self) -> Scorer:
         rules = self.rules(MOST_SCORING_RULES)
         if self._rules_are_persisted and (found := self.persisted_rules[1]) > MOST_SCORING_RULES:
             raise LimitError(
                 f"Scoring takes up to {MOST_SCORING_RULES:,} rules, and there are "
                 f"{found:,}. Raise `min_confidence`, or use `prune_redundant`."
             )
-        return rules.broadcast(Scorer.of(rules.collect(), self.dictionary))
+        return Scorer.of(rules.collect(), self.dictionary)
+
+    @cached_property
+    def shared_scorer(self) -> Broadcast[Scorer]:
+        return self.rules(MOST_SCORING_RULES).broadcast(self.scorer)
 
     @property
     def _rules_are_persisted(self) -> bool:

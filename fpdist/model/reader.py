@@ -1,7 +1,11 @@
-"""Reading a model from a result folder, or from one that MLlib saved."""
+"""Reading a model from a result folder, or from one that MLlib saved.
 
+Kernels trust their item numbers and counts, so every stored value is checked on its way in.
+"""
+
+import base64
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 from functools import cache, partial
 from typing import Any
@@ -15,19 +19,19 @@ from fpdist.arrays.dictionary import ItemDictionary
 from fpdist.arrays.families import as_families
 from fpdist.arrays.itemsets import ItemsetArray
 from fpdist.arrays.rules import RuleArray
-from fpdist.arrays.values import NO_COLUMNS, as_indices
+from fpdist.arrays.values import NO_COLUMNS, as_indices, find_rows, number_rows
 from fpdist.columns import ANTECEDENT, CONSEQUENT, FREQ, ITEM, ITEMS, WEIGHT, segment_column
-from fpdist.engine.dataset import Dataset
+from fpdist.engine.dataset import Dataset, T
 from fpdist.engine.folder import Folder
-from fpdist.errors import UsageError
 from fpdist.fpgrowth.count import Totals, min_counts
 from fpdist.fpgrowth.merge import Itemsets, merge
 from fpdist.fpgrowth.mine import Mined
-from fpdist.measures import ALWAYS
+from fpdist.kernels.itemsets import Array
+from fpdist.measures import ALWAYS, STORED_COUNTS
 from fpdist.model import manifest as stored
 from fpdist.model.manifest import Manifest, damaged, not_a_result
 from fpdist.model.model import Model, StoredRules
-from fpdist.model.tables import StoredTable, read_small_table
+from fpdist.model.tables import StoredTable, Tables, reading
 from fpdist.rules.support import Supersets
 from fpdist.settings import Settings
 
@@ -39,46 +43,53 @@ def read_manifest(folder: Folder) -> Manifest | None:
     return Manifest.parse(text, folder.path) if text else None
 
 
-def read_metadata(folder: Folder) -> dict[str, Any]:
+def read_metadata(tables: Tables) -> dict[str, Any]:
     """What Spark ML saved with a model."""
-    try:
-        texts = (folder.read(name) or b"" for name in folder.list(stored.METADATA))
-        return dict(json.loads(b"".join(texts) or "{}"))
-    except (ValueError, TypeError):
-        raise damaged(folder.path, f"{stored.METADATA} cannot be read") from None
+    with reading(tables.folder.path, stored.METADATA):
+        metadata = dict(json.loads(b"".join(tables.contents(stored.METADATA)) or "{}"))
+        if metadata and not (isinstance(metadata["uid"], str) and "paramMap" in metadata):
+            raise ValueError("it is not Spark ML's")
+    return metadata
 
 
 def read_model(folder: Folder) -> Model:
     if not (manifest := read_manifest(folder)):
         return _read_mllib(folder)
-    try:
-        settings = Settings.of(manifest.parameters)
-    except UsageError as error:
-        raise damaged(folder.path, f"its parameters are wrong ({error})") from None
-    itemsets = StoredTable.open(folder, stored.ITEMSETS, manifest.itemsets)
-    rules = None
+    tables, path, settings = Tables(folder, manifest.files), folder.path, manifest.settings
+    dictionary = _read_dictionary(tables, manifest)
+    with reading(path, stored.NAMES):
+        names = tables.small(stored.NAMES)
+        names = names and names.select([ITEM, "name"])
+    itemsets = tables.large(stored.ITEMSETS, manifest.itemsets)
+    persisted, rules = [itemsets.files], None
     if manifest.rules is not None:
-        rules = StoredTable.open(folder, stored.RULES, manifest.rules)
-    dictionary = _read_dictionary(folder, manifest, settings)
-    names = read_small_table(folder, stored.NAMES)
-    return _model(manifest, settings, dictionary, itemsets, rules, names)
+        table = tables.large(stored.RULES, manifest.rules)
+        persisted.append(table.files)
+        rules = StoredRules(_read_rules(table, manifest, dictionary), settings, table)
+    batches = itemsets.batches([*settings.segment_cols, ITEMS, FREQ])
+    return _model(path, manifest, dictionary, batches, persisted, rules, names)
 
 
 def _model(
+    path: str,
     manifest: Manifest,
-    settings: Settings,
     dictionary: ItemDictionary,
-    stored_itemsets: StoredTable,
-    stored_rules: StoredTable | None = None,
+    batches: Dataset[pa.RecordBatch],
+    persisted: list[Dataset[Any]],
+    rules: StoredRules | None = None,
     names: pa.Table | None = None,
 ) -> Model:
-    persisted: list[Dataset[Any]] = [t.files for t in (stored_itemsets, stored_rules) if t]
-    blocks = _blocks(stored_itemsets, settings, [ITEMS, FREQ])
+    settings = manifest.settings
+    decoded = partial(_decoded, batches, path, stored.ITEMSETS, dictionary, [ITEMS, FREQ])
+
+    def as_families_of_one(table: pa.Table) -> Mined[ItemsetArray]:
+        sets = _sets(dictionary, table, ITEMS)
+        counts = _counts(table[FREQ], 1, dictionary.baskets_of(sets))
+        return Mined(as_families(sets.with_counts(counts), optional=False))
 
     @cache
     def itemsets() -> Itemsets:
-        families = blocks.map(lambda t: Mined(as_families(_itemsets(dictionary, t), False)))
-        merged = merge(families, 1, dictionary, settings)
+        merged = merge(decoded(as_families_of_one), 1, dictionary, settings)
         persisted.append(merged.families)
         return merged
 
@@ -87,96 +98,162 @@ def _model(
         totals = Totals(
             baskets=manifest.baskets, rows=rows, items=items, pairs=items**2 / max(2 * rows, 1)
         )
-        return Supersets(blocks.map(_as_baskets), totals, np.maximum)
+        return Supersets(decoded(_as_baskets), totals, np.maximum)
 
-    rules = None
-    if stored_rules:
-        tables = _blocks(stored_rules, settings, [ANTECEDENT, CONSEQUENT, *ALWAYS])
-        rules = StoredRules(tables.map(partial(_rules, dictionary)), settings)
     # The count of an itemset is that of its closure, if no option has hidden the closure.
     closures = settings.target == "closed" and not (settings.is_constrained or settings.max_length)
     supersets = closed_itemsets if closures else None
     return Model(settings, dictionary, manifest, itemsets, supersets, rules, names, persisted)
 
 
-def _blocks(table: StoredTable, settings: Settings, columns: Sequence[str]) -> Dataset[pa.Table]:
-    """The segment columns under their inner names, and the `columns`: first, a list of items."""
-    inner = [*map(segment_column, range(len(settings.segment_cols))), *columns]
+def _read_rules(
+    table: StoredTable, manifest: Manifest, dictionary: ItemDictionary
+) -> Dataset[RuleArray]:
+    settings = manifest.settings
+    exact = manifest.format_version > 1 or set(STORED_COUNTS) <= set(settings.measure_columns)
+    columns = [ANTECEDENT, CONSEQUENT, *(STORED_COUNTS if exact else ALWAYS)]
 
-    def regrouped(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
-        return (block.rename_columns(inner) for block in in_blocks(batches, columns[0]))
+    def as_rules(rows: pa.Table) -> RuleArray:
+        antecedents, consequents = (_sets(dictionary, rows, side) for side in columns[:2])
+        baskets = dictionary.baskets_of(consequents)
+        both, a, c = (rows[name] for name in columns[2:])
+        if not exact:  # the counts are whole numbers, so format 1's ratios give them back
+            confidence, lift, support = map(np.asarray, (both, a, c))
+            with np.errstate(all="ignore"):
+                ratios = support, support / confidence, confidence / lift
+                both, a, c = (pa.array(np.rint(ratio * baskets)) for ratio in ratios)
+        freq = _counts(both, 1, baskets)
+        return RuleArray(
+            antecedents.with_counts(_counts(a, freq, baskets)),
+            consequents.with_counts(_counts(c, freq, baskets)),
+            freq,
+        )
 
-    return table.batches([*settings.segment_cols, *columns]).map_partitions(regrouped)
+    batches = table.batches([*settings.segment_cols, *columns])
+    return _decoded(batches, table.path, stored.RULES, dictionary, columns, as_rules)
 
 
-def _itemsets(dictionary: ItemDictionary, table: pa.Table) -> ItemsetArray:
-    itemsets = dictionary.encode(table, ITEMS).relabelled(np.arange(len(dictionary)))
-    return itemsets.with_counts(as_indices(table[FREQ]).copy())
+def _decoded(
+    batches: Dataset[pa.RecordBatch],
+    path: str,
+    table: str,
+    dictionary: ItemDictionary,
+    columns: Sequence[str],
+    decode: Callable[[pa.Table], T],
+) -> Dataset[T]:
+    """Decode blocks of the segment columns and the `columns`, of which the first holds items."""
+    inner = [*dictionary.segments.column_names, *columns]
+
+    def task(batches: Iterator[pa.RecordBatch]) -> Iterator[T]:
+        with reading(path, table):
+            for block in in_blocks(batches, columns[0]):
+                yield decode(block.rename_columns(inner))
+
+    return batches.map_partitions(task)
+
+
+def _sets(dictionary: ItemDictionary, table: pa.Table, column: str) -> ItemsetArray:
+    sets = dictionary.encode(table, column)
+    if sets.items.min(initial=0) < 0 or not sets.lengths.all():
+        raise ValueError(f"a row's {column} is empty, or has an item that is not in items")
+    rises = np.diff(sets.items) > 0
+    rises[sets.offsets[1:-1] - 1] = True
+    return sets if rises.all() else sets.relabelled(np.arange(len(dictionary)))  # as MLlib's
+
+
+def _counts(column: pa.Array | pa.ChunkedArray, least: Array | int, most: Array | int) -> Array:
+    counts = as_indices(column.cast(pa.int64())).copy()
+    if ((counts < least) | (counts > most)).any():
+        raise ValueError("a count is out of range")
+    return counts
 
 
 def _as_baskets(itemsets: pa.Table) -> BasketBlock:
     return encode(itemsets.rename_columns([*itemsets.column_names[:-1], WEIGHT]), None, False)
 
 
-def _rules(dictionary: ItemDictionary, table: pa.Table) -> RuleArray:
-    """The counts are whole numbers, so the stored ratios give them back exactly."""
-    antecedents, consequents = (dictionary.encode(table, c) for c in (ANTECEDENT, CONSEQUENT))
-    baskets = dictionary.baskets_of(consequents)
-    confidence, lift, support = (np.asarray(table[name]) for name in ALWAYS)
-    freq = np.rint(support * baskets)
-    return RuleArray(
-        antecedents.with_counts(np.rint(freq / confidence).astype(np.int64)),
-        consequents.with_counts(np.rint(confidence / lift * baskets).astype(np.int64)),
-        freq.astype(np.int64),
-    )
+def _read_dictionary(tables: Tables, manifest: Manifest) -> ItemDictionary:
+    path, segment_cols = tables.folder.path, manifest.settings.segment_cols
+    inner = [segment_column(index) for index in range(len(segment_cols))]
 
-
-def _read_dictionary(folder: Folder, manifest: Manifest, settings: Settings) -> ItemDictionary:
-    def read(name: str, rows: int | None) -> pa.Table:
-        table = read_small_table(folder, name)
+    def read(name: str, rows: int | None, *columns: str) -> pa.Table:
+        table = tables.small(name)
         if table is None or table.num_rows != rows:
-            raise damaged(folder.path, f"{name} should have {rows:,} rows")
-        inner = [segment_column(index) for index in range(len(settings.segment_cols))]
-        return table.rename_columns([*inner, *table.column_names[len(inner) :]])
+            raise damaged(path, f"{name} should have {rows or 0:,} rows")
+        return table.select([*segment_cols, *columns]).rename_columns([*inner, *columns])
 
-    items = read(stored.ITEMS, manifest.frequent_items)
-    if not settings.segment_cols:
-        return _unsegmented(manifest.baskets, manifest.min_count or 1, items)
-    segments = read(stored.SEGMENTS, manifest.segments)
-    baskets, min_count = (as_indices(segments[name]) for name in ("baskets", "min_count"))
-    return ItemDictionary.of(segments_of(segments), baskets, min_count, items)
+    with reading(path, stored.ITEMS):
+        items = read(stored.ITEMS, manifest.frequent_items, ITEM, FREQ)
+        types = _microseconds(items.schema)
+        if manifest.types:
+            types = pa.ipc.read_schema(pa.py_buffer(base64.b64decode(manifest.types)))
+        kinds = list(map(tables.folder.supported, types.types))
+        items = items.cast(pa.schema(zip(items.column_names, kinds, strict=True)))
+    with reading(path, stored.SEGMENTS):
+        segments = NO_COLUMNS
+        baskets, min_count = np.array([manifest.baskets]), np.array([manifest.min_count or 1])
+        if segment_cols:
+            table = read(stored.SEGMENTS, manifest.segments, "baskets", "min_count")
+            segments = segments_of(table).cast(segments_of(items).schema)
+            baskets = _counts(table["baskets"], 1, manifest.baskets)
+            min_count = _counts(table["min_count"], 1, 2**62)
+    with reading(path, stored.ITEMS):
+        return _checked_dictionary(segments, baskets, min_count, items)
 
 
-def _unsegmented(baskets: int, min_count: int, items: pa.Table) -> ItemDictionary:
-    return ItemDictionary.of(NO_COLUMNS, np.array([baskets]), np.array([min_count]), items)
+def _checked_dictionary(
+    segments: pa.Table, baskets: Array, min_count: Array, items: pa.Table
+) -> ItemDictionary:
+    segment = find_rows(segments_of(items), segments)
+    distinct = number_rows(items.drop_columns(FREQ))[1].num_rows == items.num_rows
+    if not distinct or items[ITEM].null_count or segment.min(initial=0) < 0:
+        raise ValueError("an item is empty, is there twice, or has no segment")
+    freq = _counts(items[FREQ], 1, baskets[segment])
+    items = items.set_column(items.num_columns - 1, FREQ, pa.array(freq))
+    return ItemDictionary.of(segments, baskets, min_count, items)
+
+
+def _microseconds(schema: pa.Schema) -> pa.Schema:
+    """Without stored types, nanoseconds can only be Spark's old form of its own timestamps."""
+    old, new = pa.timestamp("ns"), pa.timestamp("us", "UTC")
+    return pa.schema((field.name, new if field.type == old else field.type) for field in schema)
 
 
 def _read_mllib(folder: Folder) -> Model:
     """MLlib keeps all the frequent itemsets, the number of baskets, and its parameters."""
-    metadata = read_metadata(folder)
-    if metadata.get("class") != MLLIB_MODEL:
+    tables = Tables(folder, {})
+    if (metadata := read_metadata(tables)).get("class") != MLLIB_MODEL:
         raise not_a_result(folder.path)
-    if (baskets := metadata.get("numTrainingRecords")) is None:
-        raise damaged(folder.path, "MLlib's number of baskets is missing")
-    given = metadata.get("defaultParamMap", {}) | metadata["paramMap"]
-    support = given["minSupport"] or None  # MLlib allows 0
-    settings = Settings(
-        min_support=support, min_count=None if support else 1, min_confidence=given["minConfidence"]
-    )
+    with reading(folder.path, stored.METADATA):
+        given = metadata.get("defaultParamMap", {}) | metadata["paramMap"]
+        baskets, confidence = int(metadata["numTrainingRecords"]), given["minConfidence"]
+        support = given["minSupport"] or None  # MLlib allows 0
+    settings = Settings(support, None if support else 1, min_confidence=confidence)
+    min_count = min_counts(np.array([baskets]), settings)
 
-    def singles(batch: pa.RecordBatch) -> pa.Table:
-        batch = batch.filter(pc.equal(pc.list_value_length(batch[ITEMS]), 1))
-        items = batch[ITEMS].flatten()
+    def without_nulls(batch: pa.RecordBatch) -> pa.RecordBatch:
+        """MLlib mines a null as an item. Each itemset with it is there without it too."""
+        wanted = np.ones(batch.num_rows, bool)
+        is_null = np.asarray(pc.list_flatten(batch[ITEMS]).is_null())
+        wanted[np.repeat(np.arange(batch.num_rows), batch[ITEMS].value_lengths())[is_null]] = False
+        return batch.filter(wanted)
+
+    def singles(batch: pa.RecordBatch) -> tuple[int, pa.Table]:
+        single = batch.filter(pc.equal(pc.list_value_length(batch[ITEMS]), 1))
+        items = single[ITEMS].flatten()
         plain = items.dictionary_decode() if pa.types.is_dictionary(items.type) else items
-        return pa.table({ITEM: plain, FREQ: batch[FREQ]})
+        return batch.num_rows, pa.table({ITEM: plain, FREQ: single[FREQ]})
 
-    itemsets = StoredTable.open(folder, MLLIB_ITEMSETS, None)
-    parts = itemsets.batches([ITEMS, FREQ]).map(singles).collect()
-    if not parts:
-        empty = read_small_table(folder, MLLIB_ITEMSETS)
-        assert empty is not None
-        parts = [singles(pa.RecordBatch.from_pylist([], empty.schema))]
-    min_count = int(min_counts(np.array([baskets]), settings)[0])
-    dictionary = _unsegmented(baskets, min_count, pa.concat_tables(parts))
-    manifest = Manifest(baskets, min_count, itemsets.rows, None, asdict(settings), len(dictionary))
-    return _model(manifest, settings, dictionary, itemsets)
+    table = tables.large(MLLIB_ITEMSETS, None)
+    batches = table.batches([ITEMS, FREQ]).map(without_nulls)
+    with reading(folder.path, MLLIB_ITEMSETS):
+        empty: Any = None if table.rows else tables.small(MLLIB_ITEMSETS)
+        parts = batches.map(singles).collect() or [
+            singles(pa.RecordBatch.from_pylist([], empty.schema))
+        ]
+        items = pa.concat_tables(some for _, some in parts)
+        items = items.cast(_microseconds(items.schema))
+        dictionary = _checked_dictionary(NO_COLUMNS, np.array([baskets]), min_count, items)
+    found = sum(rows for rows, _ in parts)
+    manifest = Manifest(baskets, int(min_count[0]), found, None, asdict(settings), len(dictionary))
+    return _model(folder.path, manifest, dictionary, batches, [table.files])

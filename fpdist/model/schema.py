@@ -23,7 +23,7 @@ class Schema:
     dictionary: ItemDictionary
     segment_cols: Sequence[str]
     measures: Sequence[str]
-    for_files: bool = False
+    as_dictionary: bool = False
     """Leave items as a dictionary and indices, which Parquet takes several times faster."""
 
     def itemset_batches(self, itemsets: ItemsetArray) -> Iterator[pa.RecordBatch]:
@@ -65,7 +65,7 @@ class Schema:
         return self._batch(self.dictionary.segment_of(itemsets), columns)
 
     def _lists(self, sets: ItemsetArray) -> pa.Array:
-        return self.dictionary.lists(sets, as_dictionary=self.for_files)
+        return self.dictionary.lists(sets, as_dictionary=self.as_dictionary)
 
     def _batch(self, segment: Array, columns: dict[str, Any]) -> pa.RecordBatch:
         segments = [whole(values).take(segment) for values in self.dictionary.segments.columns]

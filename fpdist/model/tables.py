@@ -1,18 +1,28 @@
-"""The Parquet tables of a result folder, read so that a missing or changed file is an error."""
+"""The files of a result folder, read so that a missing or changed one is an error."""
 
 import zlib
 from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from fpdist.engine.dataset import Dataset
 from fpdist.engine.folder import File, Folder
+from fpdist.errors import FpdistError
 from fpdist.model.manifest import damaged
 
 BATCH_ROWS = 1 << 16
+
+
+class FileFacts(NamedTuple):
+    name: str
+    checksum: int
+    rows: int | None
+    """None if it is not the Parquet file that it should be."""
 
 
 @dataclass(frozen=True)
@@ -24,61 +34,105 @@ class StoredTable:
     rows: int
     path: str
 
-    @classmethod
-    def open(cls, folder: Folder, table: str, rows: int | None) -> "StoredTable":
-        if not (names := folder.list(table)):
-            raise damaged(folder.path, f"{table} has no files")
-        files, tasks = folder.scan(names).persist_with_summaries(_inspect)
-        seen = {name: facts for task in tasks for name, facts in task.items()}
-        if None in seen.values():
-            raise damaged(folder.path, f"{table} cannot be read")
-        found = sum(facts[1] for facts in seen.values() if facts)
-        if rows not in (None, found):
-            raise damaged(folder.path, f"{table} has {found:,} rows instead of {rows:,}")
-        return cls(files, {name: f[0] for name, f in seen.items() if f}, found, folder.path)
-
     def batches(self, columns: Sequence[str] | None = None) -> Dataset[pa.RecordBatch]:
         """Lists of text come as dictionaries."""
         return self.files.flat_map(partial(_batches, self.path, self.checksums, columns))
 
 
-def read_small_table(folder: Folder, table: str) -> pa.Table | None:
+@dataclass(frozen=True)
+class Tables:
+    folder: Folder
+    checksums: dict[str, int]
+    """From the manifest. Format 1 and MLlib have none, so there the folder is listed."""
+
+    def names(self, table: str) -> list[str]:
+        if not self.checksums:
+            return self.folder.list(table)
+        return [name for name in self.checksums if name.startswith(f"{table}/")]
+
+    def contents(self, table: str) -> list[bytes]:
+        files = ((name, self.folder.read(name)) for name in self.names(table))
+        return [_verified(self.folder.path, self.checksums, file) for file in files]
+
+    def small(self, table: str) -> pa.Table | None:
+        with reading(self.folder.path, table):
+            parts = [_parquet(content).read() for content in self.contents(table)]
+            for part in parts:
+                part.validate(full=True)
+            return pa.concat_tables(parts) if parts else None
+
+    def large(self, table: str, rows: int | None) -> StoredTable:
+        path, names = self.folder.path, self.names(table)
+        if not names or not self.folder.list(table):
+            raise damaged(path, f"{table} has no files")
+        files, tasks = self.folder.scan(names).persist_with_summaries(
+            partial(_inspect_all, self.checksums)
+        )
+        with files.unpersisted_on_error():
+            seen = [facts for task in tasks for facts in task]
+            for facts in seen:
+                if facts.rows is None:
+                    raise damaged(path, f"{table} has a missing or changed file, {facts.name}")
+            if rows not in (None, found := sum(facts.rows or 0 for facts in seen)):
+                raise damaged(path, f"{table} has {found:,} rows instead of {rows:,}")
+        return StoredTable(files, {facts.name: facts.checksum for facts in seen}, found, path)
+
+
+@contextmanager
+def reading(path: str, table: str) -> Iterator[None]:
+    """Whatever Arrow or NumPy makes of a table that is not as we wrote it is damage."""
     try:
-        parts = [_parquet(folder.read(name) or b"").read() for name in folder.list(table)]
-        return pa.concat_tables(parts) if parts else None
-    except (pa.ArrowException, OSError):
-        raise damaged(folder.path, f"{table} cannot be read") from None
+        yield
+    except FpdistError:
+        raise
+    except (
+        pa.ArrowException,
+        OSError,
+        LookupError,
+        ValueError,
+        TypeError,
+        AttributeError,
+    ) as error:
+        raise damaged(path, f"{table} cannot be read ({str(error).strip()[:200]})") from None
 
 
-def _inspect(
-    _: int, files: Iterator[File]
-) -> Generator[File, None, dict[str, tuple[int, int] | None]]:
-    """Pass the files on, and return each one's checksum and rows."""
-    seen: dict[str, tuple[int, int] | None] = {}
-    for name, content in files:
-        try:
-            seen[name] = zlib.crc32(content or b""), _parquet(content or b"").metadata.num_rows
-        except (pa.ArrowException, OSError):
-            seen[name] = None
-        yield name, content
+def inspect(file: File, checksum: int | None = None) -> FileFacts:
+    name, content = file[0], file[1] or b""
+    found = zlib.crc32(content)
+    try:
+        rows = _parquet(content).metadata.num_rows if checksum in (None, found) else None
+    except (pa.ArrowException, OSError, ValueError):
+        rows = None
+    return FileFacts(name, found, rows)
+
+
+def _inspect_all(
+    checksums: dict[str, int], _: int, files: Iterator[File]
+) -> Generator[File, None, list[FileFacts]]:
+    seen = []
+    for file in files:
+        seen.append(inspect(file, checksums.get(file[0])))
+        yield file
     return seen
+
+
+def _verified(path: str, checksums: dict[str, int], file: File) -> bytes:
+    name, content = file
+    if content is None or checksums.get(name) not in (None, zlib.crc32(content)):
+        raise damaged(path, f"{name.partition('/')[0]} has a missing or changed file, {name}")
+    return content
 
 
 def _batches(
     path: str, checksums: dict[str, int], columns: Sequence[str] | None, file: File
 ) -> Iterator[pa.RecordBatch]:
-    name, content = file
-    table = name.partition("/")[0]
-    if content is None or zlib.crc32(content) != checksums[name]:  # Spark has read it again
-        raise damaged(path, f"{table} has changed since it was loaded")
-    try:
+    content = _verified(path, checksums, file)  # again, as Spark may have lost it and read anew
+    with reading(path, file[0].partition("/")[0]):
         texts = [c.path for c in _parquet(content).schema if c.logical_type.type == "STRING"]
         parquet = _parquet(content, [text for text in texts if text.endswith(".list.element")])
         for group in range(parquet.num_row_groups):  # each has dictionaries of its own
             for batch in parquet.iter_batches(BATCH_ROWS, [group], columns, use_threads=False):
                 yield batch.select(columns or batch.schema.names)
-    except (pa.ArrowException, OSError, KeyError) as error:
-        raise damaged(path, f"{table} cannot be read ({error})") from None
 
 
 def _parquet(content: bytes, as_dictionaries: Sequence[str] = ()) -> pq.ParquetFile:

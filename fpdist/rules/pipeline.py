@@ -26,6 +26,7 @@ from fpdist.rules.support import FromItemsets, FromSupersets, Supersets, Support
 from fpdist.settings import Settings
 
 ITEMS_PER_TASK = 100_000  # fewer are not worth a task of their own
+MOST_COPIES = 16  # each task builds the whole index, so more of them would gain little
 REPLICATED_SHARE = 0.5  # of a task's memory budget, for counts that every task gets
 
 
@@ -41,7 +42,7 @@ def association_rules(
     basket_bytes = 16 * supersets.totals.items + 64 * supersets.totals.rows if supersets else 0
 
     if itemset_bytes + basket_bytes < REPLICATED_SHARE * budget:
-        tasks = int(np.clip(itemsets.items // ITEMS_PER_TASK, 1, families.cores))
+        tasks = int(np.clip(itemsets.items // ITEMS_PER_TASK, 1, min(families.cores, MOST_COPIES)))
         everything = _replicated(families, expanded, supersets, dictionary, tasks)
         share = partial(_share_of_rules, candidates, steps, tasks)
         return everything.map_partitions_with_index(share).filter(len), tasks

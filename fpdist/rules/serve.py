@@ -19,8 +19,8 @@ class Recommender:
         segments = [tuple(row.values()) for row in dictionary.segments.to_pylist()] or [()]
         self._numbers: dict[tuple[Any, ...], dict[Any, int]] = {key: {} for key in segments}
         for number, segment in enumerate(dictionary.segment.tolist()):
-            self._numbers[segments[segment]][self._values[number]] = number
-        example = self._values[0] if self._values else object()
+            self._numbers[segments[segment]][_hashable(self._values[number])] = number
+        example = _hashable(self._values[0]) if self._values else object()
         self._kind = numbers.Number if isinstance(example, numbers.Number) else type(example)
 
     def recommend(self, basket: Iterable[Any] | None, k: int, segment: Any) -> list[dict[str, Any]]:
@@ -48,7 +48,7 @@ class Recommender:
     def _items(self, basket: Iterable[Any] | None) -> list[Any]:
         if isinstance(basket, str | bytes) or not isinstance(basket, Iterable | None):
             raise UsageError(f"A basket is a list of items, such as [{basket!r}].")
-        items = [item for item in (() if basket is None else basket) if item is not None]
+        items = [_hashable(item) for item in (() if basket is None else basket) if item is not None]
         for item in items:
             if not isinstance(item, self._kind):
                 raise DataError(
@@ -75,3 +75,8 @@ class Recommender:
                 f"`segment` needs a value for each segment column. They are: {columns}."
             )
         return key
+
+
+def _hashable(item: Any) -> Any:
+    """A struct is a dict or a tuple of its fields."""
+    return tuple(map(_hashable, item.values())) if isinstance(item, dict) else item

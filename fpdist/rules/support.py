@@ -149,7 +149,11 @@ class FromSupersets:
         return shard(Constant(self.plan), blocks, self.combine)
 
     def index(self, blocks: Iterator[Shard]) -> SupersetIndex:
-        sets = ItemsetArray.concat(list(received(self.plan, blocks))).merged(self.combine)
+        parts = list(received(self.plan, blocks))
+        if self.combine is np.maximum:  # `min_length` may have hidden a closed single item
+            freq = self.plan.dictionary.freq[self.plan.ranking.item]
+            parts.append(ItemsetArray.of(np.ones_like(freq), np.arange(len(freq)), freq))
+        sets = ItemsetArray.concat(parts).merged(self.combine)
         return SupersetIndex(sets, self.plan.ranking.rank, self.combine is np.maximum)
 
     def partition_of(self, itemsets: ItemsetArray) -> Array:

@@ -1,15 +1,20 @@
 """The one place that knows how classic Spark, Spark Connect and their versions differ."""
 
 import inspect
+import pickle
+import secrets
+import tempfile
 import threading
-import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from pyspark import StorageLevel
+from pyspark import SparkFiles, StorageLevel
 from pyspark.errors import PySparkException
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
@@ -21,8 +26,8 @@ from fpdist.engine.dataset import Broadcast, Constant, T
 COALESCE_CACHED = "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning"
 _SETTING = threading.Lock()  # or one fit could take another's passing value for the user's own
 
-# PySpark checks for pandas before any Arrow function, though ours never use it.
-warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas", FutureWarning)
+UNLIMITED = 2**31 - 1
+CONNECT_INLINE_BYTES = 1 << 24  # well below the 128 MiB that one message may have
 
 
 def is_classic(spark: SparkSession) -> bool:
@@ -36,13 +41,50 @@ def is_local(spark: SparkSession) -> bool:
 
 
 def cores(spark: SparkSession) -> int:
+    """Those that are there now or, if that is more, those that the cluster has been asked for."""
     if is_classic(spark):
-        return spark.sparkContext.defaultParallelism
-    return int(spark.range(1 << 17).select(F.spark_partition_id()).distinct().count())
+        present = spark.sparkContext.defaultParallelism
+    else:
+        present = spark.range(1 << 17).select(F.spark_partition_id()).distinct().count()
+    if is_local(spark):
+        return present
+
+    def setting(key: str, default: str) -> str:
+        with suppress(PySparkException):  # a platform may hide it
+            return spark.conf.get(f"spark.{key}", None) or default
+        return default
+
+    executors = setting("executor.instances", "0")
+    if setting("dynamicAllocation.enabled", "false").lower() == "true":
+        executors = setting("dynamicAllocation.maxExecutors", str(UNLIMITED))
+    if int(executors) >= UNLIMITED:  # then take Spark's own idea of how wide a job should be
+        wide = setting("sql.shuffle.partitions", "")
+        return max(present, int(wide) if wide.isdecimal() else 200)
+    each = int(setting("executor.cores", "1")) // float(setting("task.cpus", "1"))
+    return max(present, int(executors) * int(each))
 
 
 def broadcast(spark: SparkSession, value: T) -> Broadcast[T]:
-    return spark.sparkContext.broadcast(value) if is_classic(spark) else Constant(value)
+    """Connect has no broadcast. There a value goes with the task or, if large, as a file."""
+    if is_classic(spark):
+        return spark.sparkContext.broadcast(value)
+    content = pickle.dumps(value, protocol=5)
+    if len(content) < CONNECT_INLINE_BYTES:
+        return Constant(value)
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, f"fpdist-{secrets.token_hex(8)}.pickle")
+        file.write_bytes(content)
+        spark.addArtifact(str(file), file=True)
+    return _Artifact(file.name)
+
+
+@dataclass(frozen=True)
+class _Artifact:
+    name: str
+
+    @cached_property
+    def value(self) -> Any:
+        return pickle.loads(Path(SparkFiles.get(self.name)).read_bytes())
 
 
 def persisted(frame: DataFrame) -> DataFrame:
@@ -58,9 +100,12 @@ def _setting(spark: SparkSession, key: str, value: str) -> Iterator[None]:
     """For a moment, if the platform lets it be set."""
     with _SETTING, ExitStack() as undo:
         with suppress(PySparkException):
-            before = str(spark.conf.get(key))
+            before = spark.conf.get(key, None)
             spark.conf.set(key, value)
-            undo.callback(spark.conf.set, key, before)
+            if before is None:
+                undo.callback(spark.conf.unset, key)
+            else:
+                undo.callback(spark.conf.set, key, before)
         yield
 
 

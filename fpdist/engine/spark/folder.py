@@ -41,6 +41,11 @@ class SparkFolder(Folder):
             lambda batch: ((n.as_py(), c.as_py()) for n, c in zip(*batch.columns, strict=True))
         )
 
+    def supported(self, kind: pa.DataType) -> pa.DataType:
+        if pa.types.is_unsigned_integer(kind):
+            return pa.decimal128(20) if kind == pa.uint64() else pa.int64()
+        return compat.arrow_schema(compat.spark_schema(pa.schema([("value", kind)]))).types[0]
+
     def on_the_tasks_disk(self) -> Folder | None:
         if not compat.is_local(self.spark):
             return None

@@ -36,6 +36,22 @@ def spark(tmp_path_factory):
     session.stop()
 
 
+@pytest.fixture
+def tiny_blocks(monkeypatch):
+    """Shrink every block, buffer and file, so that a few baskets fill many of each."""
+    import fpdist.api  # noqa: F401
+
+    sizes = {
+        **{"BLOCK_ITEMS": 24, "BLOCK_SETS": 5, "FAMILIES_AT_ONCE": 3, "UNSUMMED_ROWS": 4},
+        **{"ROW_GROUP_BYTES": 600, "FILE_BYTES": 1, "BATCH_ROWS": 7, "ITEMS_PER_TASK": 10},
+    }
+    for name, size in sizes.items():
+        homes = [m for n, m in sys.modules.items() if n.startswith("fpdist.") and name in vars(m)]
+        assert homes, name
+        for module in homes:
+            monkeypatch.setattr(module, name, size)
+
+
 @pytest.fixture(scope="session")
 def datasets():
     """The folder of public data sets with known answers."""

@@ -115,7 +115,7 @@ def count(batches: Dataset[pa.RecordBatch], schema: pa.Schema, settings: Setting
     reduce = partial(_reduce, settings, listed, with_freq(no_items, NO_COUNTS))
 
     baskets, counts = batches.persist_with_summaries(
-        partial(_encode, settings, batches.shares_memory)
+        partial(_encode, settings, batches.shares_memory, DRIVER_TASKS)
     )
     found = reduce(np.inf, 0, filter(None, counts)) if all(counts) else [None]
     reducers, budget = 0, batches.memory_budget(settings)
@@ -168,10 +168,10 @@ def _check_type(what: str, kind: pa.DataType) -> None:
 
 
 def _encode(
-    settings: Settings, in_memory: bool, task: int, batches: Iterator[pa.RecordBatch]
+    settings: Settings, in_memory: bool, few: int, task: int, batches: Iterator[pa.RecordBatch]
 ) -> Generator[BasketBlock, None, _PartialCounts | None]:
     """The one reading of the input. Returns the task's counts, if the driver can take them."""
-    counts = _PartialCounts() if in_memory or task < DRIVER_TASKS else None
+    counts = _PartialCounts() if in_memory or task < few else None
     for table in in_blocks(batches):
         # Only a cluster can lose a block, and read an input again that has changed since.
         block = encode(table, settings.max_basket_size, with_checksum=not in_memory)

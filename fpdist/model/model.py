@@ -129,6 +129,11 @@ class Model:
         return self if settings == self.settings else replace(self, settings=settings)
 
     @property
+    def engine(self) -> Dataset[Any]:
+        """A dataset on the engine that holds this model."""
+        return self.persisted[0]
+
+    @property
     def has_rules(self) -> bool:
         """False only for a result saved without rules, and without the counts to make any."""
         return bool(self.settings.keeps_subsets or self.supersets or self.stored_rules)
@@ -176,7 +181,7 @@ class Model:
 
     @cached_property
     def shared_scorer(self) -> Broadcast[Scorer]:
-        return self.rules(MOST_SCORING_RULES).broadcast(self.scorer)
+        return self.engine.broadcast(self.scorer)
 
     @property
     def _rules_are_persisted(self) -> bool:

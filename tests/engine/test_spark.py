@@ -3,7 +3,11 @@
 import datetime
 import decimal
 import gc
+import pickle
 import random
+from types import SimpleNamespace
+import pyarrow as pa
+from fpdist.engine.spark import worker
 
 import pytest
 from hypothesis import Phase, given, settings
@@ -54,7 +58,8 @@ def test_spark_threads_and_brute_force_agree(spark, case):
     "options",
     [{"top_k": 40, "min_length": 2}, {"target": "closed", "min_count": 6, "num_partitions": 5}],
 )
-def test_segments_and_weights(spark, options):
+def test_segments_and_weights(spark, options, monkeypatch):
+    monkeypatch.setattr("fpdist.fpgrowth.count.DRIVER_TASKS", 0)  # as on a large cluster
     assert all(check(spark, seeded_rows(), min_confidence=0.5, **options))
 
 
@@ -87,7 +92,51 @@ def test_results_stay_right_when_a_query_renumbers_their_tasks(
         assert found == oracle.expected(rows, min_count=5, min_confidence=0.5)
 
 
+def test_a_task_that_gets_two_groups_fails_loudly():
+    rows = [(group, 0, pickle.dumps("block")) for group in (3, 3, 4)]
+    index, blocks = worker.read_rows(0, iter(rows))
+    assert index == 3
+    with pytest.raises(RuntimeError, match="partitions 3 and 4"):
+        list(blocks)
+
+
+@pytest.mark.parametrize(
+    ("settings", "cores"),
+    [
+        ({}, 2),
+        ({"executor.instances": "10", "executor.cores": "4"}, 40),
+        ({"dynamicAllocation.enabled": "true", "dynamicAllocation.maxExecutors": "30"}, 30),
+        ({"dynamicAllocation.enabled": "true"}, 200),
+    ],
+)
+def test_groups_follow_the_cores_that_may_come(monkeypatch, settings, cores):
+    conf = {f"spark.{key}": value for key, value in settings.items()}
+    context = SimpleNamespace(defaultParallelism=2, master="yarn")
+    monkeypatch.setattr(compat, "is_classic", lambda _: True)
+    assert compat.cores(SimpleNamespace(sparkContext=context, conf=conf)) == cores
+
+
+@pytest.mark.portable
+def test_the_session_and_the_workers_are_left_as_they_were(spark):
+    def state(batches):
+        import gc
+
+        gc.collect()
+        for _ in batches:
+            yield pa.record_batch([[gc.get_freeze_count() // 1000], [len(gc.callbacks)]], ["a", "b"])
+
+    def observed():
+        workers = spark.range(0, 8, 1, 8).mapInArrow(state, "a long, b long").collect()
+        return set(workers), sorted(spark.sql("SET").collect())
+
+    before = observed()
+    baskets = spark.createDataFrame([row[:1] for row in seeded_rows()], "items array<long>")
+    assert FPGrowth(minCount=5, minConfidence=0.5).fit(baskets).transform(baskets).collect()
+    assert observed() == before
+
+
 def test_work_is_divided_further_until_it_fits(spark, monkeypatch):
+    monkeypatch.setattr("fpdist.fpgrowth.count.DRIVER_TASKS", 0)
     monkeypatch.setattr("fpdist.engine.dataset.Dataset.memory_budget", lambda *_: 12_000)
     rng = random.Random(1)
     baskets = [rng.sample(range(300), 3) for _ in range(400)]

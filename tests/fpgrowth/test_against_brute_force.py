@@ -1,8 +1,10 @@
 import random
+import tempfile
 
 import pyarrow as pa
 import pytest
 from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import fpdist
 from fpdist.engine.threads import ThreadDataset
@@ -73,6 +75,20 @@ def test_items_that_several_groups_share(case):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Workload, "of", all_heavy)
         check(case[0], **case[1] | {"num_partitions": 5})
+
+
+@pytest.mark.usefixtures("tiny_blocks")
+@settings(max_examples=40)
+@given(oracle.cases(), st.booleans())
+def test_results_that_fill_many_blocks_buffers_and_files(case, partitioned):
+    rows, options = case
+    with pytest.MonkeyPatch.context() as patch, tempfile.TemporaryDirectory() as folder:
+        if partitioned:
+            patch.setattr("fpdist.rules.pipeline.REPLICATED_SHARE", 0)
+        check(rows, **options)[0].save(f"{folder}/result")
+        loaded = fpdist.load(f"{folder}/result")
+    found = oracle.as_found(loaded.itemsets.to_pylist(), loaded.rules.to_pylist())
+    assert found == oracle.expected(rows, **options)
 
 
 @pytest.mark.parametrize("target", ["frequent", "closed", "maximal"])

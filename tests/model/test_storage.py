@@ -62,9 +62,9 @@ def folder(tmp_path):
 
 
 def test_a_newer_format_is_refused(folder):
-    run = json.loads((folder / "run.json").read_text()) | {"format_version": 2, "novelty": 1}
+    run = json.loads((folder / "run.json").read_text()) | {"format_version": 3, "novelty": 1}
     (folder / "run.json").write_text(json.dumps(run))
-    with pytest.raises(DataError, match=r"format version 2.*Upgrade"):
+    with pytest.raises(DataError, match=r"format version 3.*Upgrade"):
         fpdist.load(folder)
 
 

@@ -1,0 +1,66 @@
+"""A saved model on Spark, whatever then happens to its folder."""
+
+import datetime
+
+import pyspark.ml.fpm
+import pytest
+
+import fpdist
+from fpdist import FPGrowth, FPGrowthModel
+from fpdist.engine.spark import compat
+from tests.ml.test_model import frame, predicted
+from tests.oracle import baskets_of
+
+
+def save(path, text):
+    fpdist.mine(baskets_of(text)).save(path, overwrite=True)
+
+
+@pytest.mark.portable
+def test_a_loaded_model_keeps_its_answers_or_says_to_load_again(spark, tmp_path):
+    path = tmp_path / "model"
+    save(path, "ab*2")
+    old, lost = FPGrowthModel.load(str(path)), FPGrowthModel.load(str(path))
+    assert old.freqItemsets.cache().count() == 3
+    save(path, "axy*2")
+    assert predicted(old, frame(spark, "a")) == [["b"]]
+    assert FPGrowthModel.load(str(path)).freqItemsets.count() == 7
+    with pytest.raises(fpdist.DataError, match="load it again"):
+        lost.unpersist().transform(frame(spark, "a"))  # as when an executor is lost
+
+
+def test_mllibs_null_item_is_left_out(spark, tmp_path):
+    baskets = spark.createDataFrame([(["a", None, "b"],), (["a"],)], "items array<string>")
+    pyspark.ml.fpm.FPGrowth(minSupport=0.1).fit(baskets).save(str(tmp_path / "model"))
+    model = FPGrowthModel.load(str(tmp_path / "model"))
+    assert sorted(model.freqItemsets.collect()) == [(["a"], 2), (["a", "b"], 1), (["b"], 1)]
+    assert model.associationRules.collect() == [(["b"], ["a"], 1, 1, 0.5)]
+    assert len(fpdist.load(tmp_path / "model").itemsets) == model.manifest.itemsets == 3
+
+
+@pytest.mark.portable
+def test_structs_and_durations_through_sparks_own_writer(spark, tmp_path, monkeypatch):
+    monkeypatch.setattr(compat, "is_local", lambda _: False)
+    day, pair = datetime.timedelta(days=1), [(1, "x"), (1, "y")]
+    kinds = "items array<struct<a: int, b: string>>, wait interval day to second"
+    baskets = spark.createDataFrame([(pair[::-1], day), (pair[:1], day)], kinds)
+    FPGrowth(segmentCols=["wait"]).fit(baskets).save(str(tmp_path / "model"))
+    model = FPGrowthModel.load(str(tmp_path / "model"))
+    assert model.associationRules.collect() == [(day, pair[1:], pair[:1], 1, 1, 0.5)]
+    assert predicted(model, spark.createDataFrame([(pair[1:], day)], kinds)) == [pair[:1]]
+
+
+@pytest.mark.portable
+def test_rules_too_large_for_a_connect_message(spark, monkeypatch):
+    model = FPGrowth().fit(frame(spark, "ab*2"))
+    monkeypatch.setattr(compat, "CONNECT_INLINE_BYTES", 0)
+    assert predicted(model, frame(spark, "a b")) == [["b"], ["a"]]
+
+
+@pytest.mark.slow
+def test_predictions_far_larger_than_their_baskets(spark):
+    partners = [f"{number:036}" for number in range(6500)]
+    pairs = spark.createDataFrame([(["a", item],) for item in partners], "items array<string>")
+    model = FPGrowth(minCount=1, minConfidence=0).fit(pairs)
+    scored = model.transform(spark.range(0, 10_000, 1, 1).selectExpr("array('a') AS items"))
+    assert scored.selectExpr("sum(size(prediction))").first()[0] == 65_000_000

@@ -6,16 +6,15 @@ import gc
 import pickle
 import random
 from types import SimpleNamespace
-import pyarrow as pa
-from fpdist.engine.spark import worker
 
+import pyarrow as pa
 import pytest
 from hypothesis import Phase, given, settings
 from pyspark.sql import functions as F
 
 import fpdist
 from fpdist import DataError, FPGrowth, LimitError
-from fpdist.engine.spark import compat
+from fpdist.engine.spark import compat, worker
 from fpdist.errors import camel_case
 from tests import oracle
 from tests.fpgrowth.test_against_brute_force import mine
@@ -123,7 +122,9 @@ def test_the_session_and_the_workers_are_left_as_they_were(spark):
 
         gc.collect()
         for _ in batches:
-            yield pa.record_batch([[gc.get_freeze_count() // 1000], [len(gc.callbacks)]], ["a", "b"])
+            yield pa.record_batch(
+                [[gc.get_freeze_count() // 1000], [len(gc.callbacks)]], ["a", "b"]
+            )
 
     def observed():
         workers = spark.range(0, 8, 1, 8).mapInArrow(state, "a long, b long").collect()

@@ -112,7 +112,10 @@ def test_counts_that_were_not_stored(tmp_path):
     fpdist.mine(baskets_of("ab*2 a*6 b*2"), **options).save(tmp_path / "result")
     loaded = fpdist.load(tmp_path / "result")
     assert len(loaded.with_rules(min_confidence=0.7).rules) == 0
-    assert sorted(loaded.with_rules(min_confidence=0).rules["confidence"].to_pylist()) == [0.25, 0.5]
+    assert sorted(loaded.with_rules(min_confidence=0).rules["confidence"].to_pylist()) == [
+        0.25,
+        0.5,
+    ]
 
 
 def test_counts_too_large_for_ratios_come_back_exactly(tmp_path):

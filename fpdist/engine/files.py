@@ -21,16 +21,20 @@ class Files(Protocol):
     def list(self, folder: str) -> list[str]:
         """The sorted names in a folder; none if it does not exist."""
 
-    def read_bytes(self, path: str) -> bytes: ...
+    def read_bytes(self, path: str, limit: int | None = None) -> bytes:
+        """A file's content, or at most its first `limit` bytes."""
 
     def write_bytes(self, path: str, content: bytes) -> None:
         """Write a file, and make the folders above it."""
 
     def rename(self, source: str, target: str) -> bool:
-        """Move a folder. If the target exists, change nothing and return False."""
+        """Move a file or folder. If the target exists, change nothing and return False."""
 
-    def delete(self, folder: str) -> None:
-        """Remove a folder with all that it holds, if it exists."""
+    def renames_atomically(self, folder: str) -> bool:
+        """Whether this folder, which exists, would be renamed in one step and not file by file."""
+
+    def delete(self, path: str) -> None:
+        """Remove a file, or a folder with all that it holds, if it exists."""
 
 
 class LocalFiles:
@@ -49,8 +53,9 @@ class LocalFiles:
         except FileNotFoundError:
             return []
 
-    def read_bytes(self, path: str) -> bytes:
-        return Path(path).read_bytes()
+    def read_bytes(self, path: str, limit: int | None = None) -> bytes:
+        with open(path, "rb") as file:
+            return file.read(limit)
 
     def write_bytes(self, path: str, content: bytes) -> None:
         Path(path).parent.mkdir(parents=True, exist_ok=True)
@@ -67,6 +72,12 @@ class LocalFiles:
             raise
         return True
 
-    def delete(self, folder: str) -> None:
+    def renames_atomically(self, folder: str) -> bool:
+        return True
+
+    def delete(self, path: str) -> None:
         with suppress(FileNotFoundError):
-            shutil.rmtree(folder)
+            if os.path.isdir(path):
+                shutil.rmtree(path)
+            else:
+                os.remove(path)

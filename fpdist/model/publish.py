@@ -4,13 +4,17 @@ Each run has a hidden workspace beside the destination, named after the time it 
 
     .NAME.fpdist-TIME/owner   there as long as no other run has taken the workspace away
     .NAME.fpdist-TIME/new     the result being written
-    .NAME.fpdist-TIME/old     the result being replaced, between the two renames of the swap
+    .NAME.fpdist-TIME/old     the result being replaced, during the swap
 
-There are no locks to wait for. A run whose result is whole first renames the workspaces of all
-earlier runs, dead or alive, so that none of them can touch the destination again.
+Where a folder is renamed in one step, the swap is two renames. There are no locks to wait for: a
+run whose result is whole first renames the workspaces of all earlier runs, dead or alive, so that
+none of them can touch the destination again.
+
+An object store renames file by file. There a manifest leaves its folder first and enters the
+destination last. In between, the file NAME/_swapping names the workspace, in which either `new` or
+`old` is whole.
 """
 
-import json
 import re
 import secrets
 import time
@@ -19,11 +23,20 @@ from contextlib import contextmanager, suppress
 
 from fpdist.engine.files import Files, LocalFiles
 from fpdist.errors import FpdistError, UsageError
+from fpdist.model.contents import POINTER, foreign_files, is_our_manifest
 from fpdist.model.manifest import MANIFEST
 
-__all__ = ["Destination", "Files", "LocalFiles", "publishing"]
+__all__ = ["Destination", "Files", "LocalFiles", "published", "publishing"]
 
 OVERTAKEN = "-overtaken"
+
+
+def published(files: Files, path: str, manifest: str = MANIFEST) -> str:
+    """Where the whole result of `path` is now: `path`, unless a swap is under way or was killed."""
+    with suppress(OSError):  # the reader says what is wrong with `path`
+        if not files.exists(f"{path}/{manifest}"):
+            return Destination(files, path, False, manifest).set_aside() or path
+    return path
 
 
 @contextmanager
@@ -37,7 +50,7 @@ def publishing(
 ) -> Iterator[str]:
     """Yield a path that does not exist yet; what the body writes there becomes `path`.
 
-    A folder is replaced only if it is empty or has our `manifest`, and holds nothing in `protect`.
+    A folder is replaced only if all that it holds is ours, and none of it is in `protect`.
     """
     destination = Destination(files, path, overwrite, manifest)
     destination.undo_interrupted_swap()
@@ -53,9 +66,7 @@ def publishing(
         overtaken = False
         with suppress(OSError):  # what cannot be tidied now, the next run tidies
             overtaken = not files.exists(f"{workspace}/owner")
-            old = f"{workspace}/old"
-            if not files.exists(old) or files.rename(old, destination.path):
-                destination.remove(workspace)
+            destination.abandon(workspace)
         if overtaken and isinstance(error, Exception):
             raise _overtaken(path) from None
         raise
@@ -73,6 +84,7 @@ class Destination:
         self.given, self.path = path, files.resolve(path)
         self.parent, _, name = self.path.rpartition("/")
         self.prefix = f"{self.parent}/.{name}.fpdist-"
+        self.pointer = f"{self.path}/{POINTER}"
 
     def workspaces(self) -> list[str]:
         """Oldest first."""
@@ -80,25 +92,38 @@ class Destination:
         beside = (f"{self.parent}/{name}" for name in self.files.list(f"{self.parent}/"))
         return list(filter(pattern.fullmatch, beside))
 
+    def set_aside(self) -> str | None:
+        """The folder in a workspace that holds the result for the time of a swap."""
+        if self.files.exists(self.path):
+            return self._pointed_to()
+        return next(self._between_renames(), None)
+
     def undo_interrupted_swap(self) -> None:
         """Put back a result that was moved aside. If that run is still alive, it swaps again."""
-        for workspace in reversed(self.workspaces()):
+        for old in self._between_renames():
             with suppress(FileNotFoundError):  # its run has just finished
-                if {"new", "old"} <= set(self.files.list(workspace)):
-                    self.files.rename(f"{workspace}/old", self.path)
+                self.files.rename(old, self.path)
 
     def check(self) -> None:
-        if not self.files.exists(self.path):
+        files, path = self.files, self.path
+        if not files.exists(path):
             return
-        if not self._replaceable():
+        names = files.list(path) if files.is_folder(path) else None
+        if names is None or not self._is_ours(names):
             raise UsageError(
                 f"{self.given} exists and is not a result of this kind: it has no {self.manifest} "
                 "from fpdist. It is never replaced, so choose another folder."
             )
-        if not self.overwrite:
+        killed_first_write = POINTER in names and not (self.manifest in names or self._pointed_to())
+        if not (self.overwrite or killed_first_write):
             raise UsageError(
                 f"{self.given} already exists. Choose another folder, or replace it with "
                 "`overwrite`."
+            )
+        if foreign := next(foreign_files(files, path, self.manifest), None):
+            raise UsageError(
+                f"{self.given} holds {foreign}, which fpdist did not write and which replacing the "
+                "result would delete. Move it elsewhere, or choose another folder."
             )
 
     def check_holds_none(self, inputs: Iterable[str]) -> None:
@@ -116,38 +141,100 @@ class Destination:
                 )
 
     def swap_in(self, workspace: str) -> None:
-        new, old = f"{workspace}/new", f"{workspace}/old"
-        # Without its owner file, the workspace was taken away and partly made again by a writer.
-        if not self.files.exists(f"{workspace}/owner"):
-            raise _overtaken(self.given)
-        if not self.files.exists(f"{new}/{self.manifest}"):
+        self._check_owner(workspace)
+        if not self.files.exists(f"{workspace}/new/{self.manifest}"):
             raise FpdistError(f"The new result has no {self.manifest}, so it was not published.")
         self.check()
-        for other in self.workspaces():
-            if other < workspace and not other.endswith(OVERTAKEN):
-                with suppress(FileNotFoundError):
-                    self.files.rename(other, other + OVERTAKEN)
-        while not self.files.rename(new, self.path):
-            self.check()
-            self.files.delete(old)
-            self.files.rename(self.path, old)
+        earlier = [w for w in self.workspaces() if w < workspace and not w.endswith(OVERTAKEN)]
+        if self.files.renames_atomically(workspace):
+            self._swap_folders(workspace, earlier)
+        else:
+            self._swap_files(workspace, earlier)
+
+    def abandon(self, workspace: str) -> None:
+        """Remove a failed run's workspace, unless it holds the only whole result."""
+        old = f"{workspace}/old"
+        if self.files.exists(f"{old}/{POINTER}"):  # a swap file by file has begun
+            return
+        if not self.files.exists(old) or self.files.rename(old, self.path):
+            self.remove(workspace)
 
     def remove(self, workspace: str) -> None:
         # With `new` gone first, a half-deleted `old` is never taken for an interrupted swap.
         self.files.delete(f"{workspace}/new")
         self.files.delete(workspace)
 
-    def _replaceable(self) -> bool:
-        if not self.files.is_folder(self.path):
-            return False
-        names = self.files.list(self.path)
-        if self.manifest not in names:
-            return not names
-        try:  # other programs write files of this name too
-            content = json.loads(self.files.read_bytes(f"{self.path}/{self.manifest}"))
-        except ValueError:
-            return False
-        return isinstance(content, dict) and "fpdist_version" in content
+    def _swap_folders(self, workspace: str, earlier: list[str]) -> None:
+        new, old = f"{workspace}/new", f"{workspace}/old"
+        for other in earlier:
+            with suppress(FileNotFoundError):
+                self.files.rename(other, other + OVERTAKEN)
+        while not self.files.rename(new, self.path):
+            self.check()
+            self.files.delete(old)
+            self.files.rename(self.path, old)
+
+    def _swap_files(self, workspace: str, earlier: list[str]) -> None:
+        files, new, old = self.files, f"{workspace}/new", f"{workspace}/old"
+
+        def entries(folder: str) -> list[str]:
+            return [name for name in files.list(folder) if name != POINTER]
+
+        def move(names: Iterable[str], source: str, target: str) -> None:
+            for name in names:
+                self._check_owner(workspace)
+                if not files.rename(f"{source}/{name}", f"{target}/{name}"):
+                    raise FpdistError(f"Another program is writing {self.given} at the same time.")
+
+        for other in earlier:
+            files.delete(f"{other}/owner")
+        if files.exists(f"{self.path}/{self.manifest}"):
+            files.write_bytes(f"{old}/{POINTER}", b"")  # makes the folder, and marks its kind
+            files.write_bytes(self.pointer, workspace.removeprefix(self.prefix).encode())
+            move([self.manifest], self.path, old)
+            move(entries(self.path), self.path, old)
+        elif not self._pointed_to():
+            files.write_bytes(self.pointer, b"")
+        for name in entries(self.path):  # what a killed swap left
+            self._check_owner(workspace)
+            files.delete(f"{self.path}/{name}")
+        move([self.manifest], new, workspace)
+        move(entries(new), new, self.path)
+        move([self.manifest], workspace, self.path)
+        files.delete(self.pointer)
+
+    def _between_renames(self) -> Iterator[str]:
+        """The results that a swap of folders has moved aside and not replaced, newest first."""
+        for workspace in reversed(self.workspaces()):
+            old = f"{workspace}/old"
+            both = {"new", "old"} <= set(self.files.list(workspace))
+            if both and not self.files.exists(f"{old}/{POINTER}"):
+                yield old
+
+    def _pointed_to(self) -> str | None:
+        """The whole result in the workspace that the pointer names."""
+        workspace = self._swapping_workspace()
+        folders = [f"{workspace}/new", f"{workspace}/old"] if workspace else []
+        return next((f for f in folders if self.files.exists(f"{f}/{self.manifest}")), None)
+
+    def _swapping_workspace(self) -> str | None:
+        try:
+            workspace = self.prefix + self.files.read_bytes(self.pointer).decode(errors="replace")
+        except FileNotFoundError:
+            return None
+        return workspace if workspace in self.workspaces() else None
+
+    def _is_ours(self, names: list[str]) -> bool:
+        if self.manifest in names:
+            return is_our_manifest(self.files, f"{self.path}/{self.manifest}")
+        if POINTER in names and self._swapping_workspace():
+            return self._pointed_to() is not None
+        return not names or POINTER in names
+
+    def _check_owner(self, workspace: str) -> None:
+        # Without its owner file, the workspace was taken away, even if a writer has made it again.
+        if not self.files.exists(f"{workspace}/owner"):
+            raise _overtaken(self.given)
 
 
 def _overtaken(path: str) -> FpdistError:

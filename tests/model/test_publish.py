@@ -3,31 +3,59 @@ import os
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
+import fpdist
+from fpdist.cli import main
 from fpdist.errors import FpdistError, UsageError
-from fpdist.model.publish import LocalFiles, publishing
+from fpdist.model.publish import LocalFiles, published, publishing
 
 RUN = b'{"format_version": 1, "fpdist_version": "0"}'
 
 
-@pytest.fixture(params=["local", "hadoop", "viewfs"])
+class ObjectStore(LocalFiles):
+    """The local disk with an object store's renaming: it copies each file, then deletes each."""
+
+    def renames_atomically(self, folder):
+        return False
+
+    def rename(self, source, target):
+        if self.exists(target):
+            return False
+        os.stat(source)
+        files = [str(f) for f in [Path(source), *Path(source).rglob("*")] if f.is_file()]
+        for file in files:
+            self.write_bytes(target + file.removeprefix(source), self.read_bytes(file))
+        for path in [*files, source]:
+            self.delete(path)
+        return True
+
+
+@pytest.fixture(params=["local", "objects", "hadoop", "raw", "viewfs"])
 def place(request, tmp_path):
     """A file system, and its name for tmp_path/out."""
     if request.param == "local":
         return LocalFiles(), f"{tmp_path}/out"
+    if request.param == "objects":
+        return ObjectStore(), f"{tmp_path}/out"
     from fpdist.engine.spark.hadoop import HadoopFiles
 
     spark = request.getfixturevalue("spark")
     if request.param == "hadoop":
         return HadoopFiles(spark), f"{tmp_path}/out"
+    if request.param == "raw":
+        raw = spark.newSession()
+        raw.conf.set("fs.file.impl", "org.apache.hadoop.fs.RawLocalFileSystem")
+        raw.conf.set("fs.file.impl.disable.cache", "true")
+        return HadoopFiles(raw), f"{tmp_path}/out"
     table = f"t{abs(hash(tmp_path))}"
     spark.conf.set(f"fs.viewfs.mounttable.{table}.link./mount", tmp_path.as_uri())
     return HadoopFiles(spark), f"viewfs://{table}/mount/out"
 
 
 def write(files, staged, label):
-    files.write_bytes(f"{staged}/itemsets/{label}", b"")
-    files.write_bytes(f"{staged}/rules/{label}", b"")
+    files.write_bytes(f"{staged}/itemsets/part-{label}", b"")
+    files.write_bytes(f"{staged}/rules/part-{label}", b"")
     files.write_bytes(f"{staged}/run.json", RUN)
 
 
@@ -38,10 +66,10 @@ def publish(files, path, label, **options):
 
 def label_of(folder):
     """The run that a folder comes from, which must be whole and of one run."""
-    (label,) = (file.name for file in (folder / "itemsets").glob("[!.]*"))
-    found = {str(file.relative_to(folder)) for file in folder.rglob("[!.]*") if file.is_file()}
-    assert found == {f"itemsets/{label}", f"rules/{label}", "run.json"}
-    return label
+    (part,) = (file.name for file in (folder / "itemsets").glob("[!.]*"))
+    found = {str(file.relative_to(folder)) for file in folder.rglob("[!._]*") if file.is_file()}
+    assert found == {f"itemsets/{part}", f"rules/{part}", "run.json"}
+    return part.removeprefix("part-")
 
 
 def test_a_result_is_replaced_only_on_request(place, tmp_path):
@@ -72,6 +100,32 @@ def test_what_is_not_a_result_is_never_replaced(place, tmp_path, name, content):
     with pytest.raises(UsageError, match="not a result"):
         publish(*place, "new")
     assert (tmp_path / name).read_text() == content
+
+
+@pytest.mark.parametrize("name", ["notes.txt", ".env", "rules/notes.txt", "own/part-0", "a.html"])
+def test_someones_file_in_a_result_is_never_deleted(tmp_path, name):
+    files, out = LocalFiles(), str(tmp_path / "out")
+    publish(files, out, "old")
+    late = publishing(files, out, overwrite=True)
+    write(files, late.__enter__(), "new")
+    files.write_bytes(f"{out}/{name}", b"mine")
+    refusal = rf"holds {name.removesuffix('/part-0')}, which fpdist did not write"
+    with pytest.raises(UsageError, match=refusal):
+        publishing(files, out, overwrite=True).__enter__()
+    with pytest.raises(UsageError, match=refusal):
+        late.__exit__(None, None, None)
+    assert files.read_bytes(f"{out}/{name}") == b"mine"
+
+
+def test_all_that_fpdist_writes_in_a_result_can_be_replaced(tmp_path):
+    out = tmp_path / "out"
+    fpdist.mine([["a", "b"]], min_count=1).save(out)
+    page = CliRunner().invoke(main, ["report", str(out), "-o", str(out / "page.html")])
+    assert page.exit_code == 0
+    for name in ("rules.csv", "itemsets.jsonl", ".DS_Store", "rules/_SUCCESS", "rules/.part-0.crc"):
+        (out / name).touch()
+    fpdist.mine([["c"]], min_count=1).save(out, overwrite=True)
+    assert fpdist.load(out).itemsets["items"].to_pylist() == [["c"]]
 
 
 def test_a_folder_that_holds_the_input_is_never_replaced(place, tmp_path):
@@ -121,6 +175,10 @@ class Interrupted(LocalFiles):
         return super().__getattribute__(name)
 
 
+class InterruptedStore(Interrupted, ObjectStore):
+    pass
+
+
 def kill(steps_left):
     if steps_left < 0:  # and at every later step, so that nothing is tidied
         raise Killed
@@ -136,12 +194,64 @@ def test_a_run_killed_at_any_step_loses_nothing(tmp_path):
             break
         except Killed:
             was_there = out.exists()
+        seen = label_of(Path(published(LocalFiles(), str(out))))
+        assert out.exists() == was_there
         with pytest.raises(UsageError, match="already exists"):
             publish(LocalFiles(), str(out), "next", overwrite=False)
-        survivors.add((was_there, label_of(out)))
+        assert label_of(out) == seen
+        survivors.add((was_there, seen))
         publish(LocalFiles(), str(out), "next")
         assert os.listdir(out.parent) == ["out"]
     assert survivors == {(True, "old"), (False, "old"), (True, "new")}
+
+
+def fail_once(steps_left):
+    if steps_left == -1:
+        raise Killed
+
+
+def is_stopped(step, event, out, label, **options):
+    try:
+        publish(InterruptedStore(step, event), str(out), label, **options)
+    except Killed:
+        return True
+    return False
+
+
+@pytest.mark.parametrize("event", [kill, fail_once])
+def test_runs_stopped_at_any_step_on_an_object_store_lose_nothing(tmp_path, event):
+    files, survivors = ObjectStore(), set()
+    for step in itertools.count():
+        out = tmp_path / str(step) / "out"
+        publish(files, str(out), "old")
+        if not is_stopped(step, event, out, "new"):
+            break
+        first = label_of(Path(published(files, str(out))))
+        survivors.add(((out / "run.json").exists(), first))
+        with pytest.raises(UsageError, match="already exists"):
+            publish(files, str(out), "next", overwrite=False)
+        is_stopped(step, event, out, "retry")
+        assert label_of(Path(published(files, str(out)))) in (first, "retry")
+        publish(files, str(out), "next")
+        assert (label_of(out), os.listdir(out.parent)) == ("next", ["out"])
+        assert files.list(str(out)) == ["itemsets", "rules", "run.json"]
+    assert survivors == set(itertools.product([True, False], ["old", "new"]))
+
+
+def test_a_killed_first_write_to_an_object_store_can_be_retried(tmp_path):
+    files, half_written = ObjectStore(), 0
+    for step in itertools.count():
+        out = tmp_path / str(step) / "out"
+        if not is_stopped(step, kill, out, "first", overwrite=False):
+            break
+        assert published(files, str(out)) == str(out)
+        if (out / "run.json").exists():
+            assert label_of(out) == "first"
+        else:
+            half_written += out.exists()
+            publish(files, str(out), "retry", overwrite=False)
+            assert (label_of(out), os.listdir(out.parent)) == ("retry", ["out"])
+    assert half_written
 
 
 @pytest.mark.parametrize("rival_began", ["earlier", "later"])
@@ -185,6 +295,7 @@ def test_renaming_never_nests(place, tmp_path):
     assert files.rename(f"{out}/a", f"{out}/c")
     assert files.list(out) == ["b", "c"]
     assert files.read_bytes(f"{out}/c/a") == b"a"
+    assert files.read_bytes(f"{out}/c/a", 0) == b""
     assert Path(tmp_path, "out/b/b").exists()
     with pytest.raises(FileNotFoundError):
         files.rename(f"{out}/a", f"{out}/d")

@@ -1,4 +1,8 @@
-"""Files on any file system that Spark can reach, through Hadoop's FileSystem."""
+"""Files on any file system that Spark can reach, through Hadoop's FileSystem.
+
+PySpark has no public way to Hadoop's FileSystem, or to the JVM at all, so this module uses its
+private `_jvm` and `_jsparkSession`.
+"""
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -16,6 +20,8 @@ _ERRORS: dict[str, type[OSError]] = {
     "AccessControlException": PermissionError,
     "AccessDeniedException": PermissionError,
 }
+# Any other file system is taken for an object store, which is slower but safe on all.
+_RENAME_ATOMICALLY = ("file", "hdfs", "webhdfs", "swebhdfs")
 
 
 class HadoopFiles:
@@ -31,6 +37,9 @@ class HadoopFiles:
         self._jvm = jvm
         self._path = jvm.org.apache.hadoop.fs.Path
         self._conf = spark._jsparkSession.sessionState().newHadoopConf()
+        # Whatever fs.file.impl says: the usual one writes .crc files, which an editor would break.
+        self._disk = jvm.org.apache.hadoop.fs.RawLocalFileSystem()
+        self._disk.initialize(self._disk.getUri(), self._conf)
 
     def resolve(self, path: str) -> str:
         with self._at(path) as (system, location):
@@ -62,11 +71,12 @@ class HadoopFiles:
             return []
 
     def read_bytes(self, path: str, limit: int | None = None) -> bytes:
-        """A file's content, or its first `limit` bytes."""
+        if local := self.local_path(path):
+            return _LOCAL.read_bytes(local, limit)
         io = self._jvm.org.apache.commons.io
         with self._at(path) as (system, location), closing(system.open(location)) as stream:
-            part = stream if limit is None else io.input.BoundedInputStream(stream, limit)
-            return bytes(io.IOUtils.toByteArray(part))
+            wanted = stream if limit is None else io.input.BoundedInputStream(stream, limit)
+            return bytes(io.IOUtils.toByteArray(wanted))
 
     def write_bytes(self, path: str, content: bytes) -> None:
         if local := self.local_path(path):  # Hadoop starts a process to set each file's mode
@@ -75,23 +85,25 @@ class HadoopFiles:
             self.concatenate(path, content, [])
 
     def rename(self, source: str, target: str) -> bool:
-        """Move a file or folder. If the target exists, change nothing and return False."""
         # Where a local rename fails, Hadoop copies and deletes instead, which is not atomic.
         if (here := self.local_path(source)) and (there := self.local_path(target)):
             return _LOCAL.rename(here, there)
         name = source.rpartition("/")[2]
-        holds_namesake = self.exists(f"{source}/{name}")
+        holds_namesake = self._holds(source, name)
         if self.exists(target):
             return False
         self._move(source, target)
         # Hadoop moves the source into a target folder that has appeared since the check.
-        if not holds_namesake and self.exists(f"{target}/{name}"):
+        if not holds_namesake and self._holds(target, name):
             self._move(f"{target}/{name}", source)
             return False
         return True
 
-    def delete(self, folder: str) -> None:
-        with self._at(folder) as (system, location):
+    def renames_atomically(self, folder: str) -> bool:
+        return self.resolve(folder).partition(":")[0] in _RENAME_ATOMICALLY
+
+    def delete(self, path: str) -> None:
+        with self._at(path) as (system, location):
             system.delete(location, True)
 
     def concatenate(self, path: str, head: bytes, parts: Iterable[str]) -> None:
@@ -105,7 +117,12 @@ class HadoopFiles:
     def download(self, path: str, local: str) -> None:
         """Copy a file or folder to a path on the local disk that does not exist yet."""
         with self._at(path) as (system, location):
-            system.copyToLocalFile(False, location, self._path(f"file:{local}"), True)
+            copy = self._jvm.org.apache.hadoop.fs.FileUtil.copy
+            copy(system, location, self._disk, self._path(f"file:{local}"), False, self._conf)
+
+    def _holds(self, path: str, name: str) -> bool:
+        # HDFS denies all but its superuser a look below a file.
+        return self.is_folder(path) and self.exists(f"{path}/{name}")
 
     def _move(self, source: str, target: str) -> None:
         with self._at(source) as (system, location):
@@ -120,13 +137,12 @@ class HadoopFiles:
             location = self._path(path)
             system = location.getFileSystem(self._conf)
             location = system.makeQualified(location)
-            if system.getUri().getScheme() == "file":
-                system = system.getRawFileSystem()  # no .crc files, which an editor would break
-            yield system, location
+            yield self._disk if _on_local_disk(location) else system, location
         except Py4JJavaError as error:
             cause = error.java_exception
             kind = _ERRORS.get(cause.getClass().getSimpleName(), OSError)
-            raise kind(f"{path}: {cause.getMessage()}") from None
+            message = str(cause.getMessage()).partition("\n\tat ")[0]  # a server's stack trace
+            raise kind(f"{path}: {message}") from None
 
 
 def _on_local_disk(location: Any) -> str | None:

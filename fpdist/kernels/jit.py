@@ -1,19 +1,20 @@
-"""How kernels are compiled, and where the machine code is kept."""
+"""How kernels are compiled. No other module uses a name that Numba does not document.
 
-import hashlib
-import os
-import tempfile
+Those names only save time, so each is left out where a release of Numba lacks it.
+"""
+
 from collections.abc import Callable
-from functools import cache
+from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-import platformdirs
 from llvmlite import ir
-from numba.core import cgutils
 from numba.extending import intrinsic
+
+from fpdist.kernels.cache import cache_folder
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -21,50 +22,46 @@ as_int = cast(Callable[[Any], int], np.int64)
 """For an argument that is a constant, which Numba would compile its callee for once more."""
 
 
-@cache
-def cache_folder() -> str | None:
-    """A private, writable folder for this version of the kernels, if there is one.
+def prepare() -> None:
+    """Do now what Numba does before it loads its first kernel, which takes longer than loading."""
+    with suppress(ImportError, AttributeError):
+        import_module("numba.core.registry").cpu_target.target_context.refresh()
 
-    Numba does not notice a change to a callee in another file, so the folder's name covers all
-    the sources. Its cache files are pickles, so a folder that others can write to will not do.
-    """
-    sources = sorted(Path(__file__).parent.glob("*.py"))
-    if not sources:  # imported from a zip file, where Numba cannot cache
-        return None
-    version = hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:16]
-    user = os.getuid() if hasattr(os, "getuid") else 0
-    homes = [numba.config.CACHE_DIR, platformdirs.user_cache_dir("fpdist"), tempfile.gettempdir()]
-    for home in filter(None, homes):
-        folder = Path(home, f"fpdist-kernels-{user}-{version}")
-        try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if folder.lstat().st_uid == user and os.access(folder, os.W_OK):
-                return str(folder)
-        except OSError:
-            continue
-    return None
+
+def _known(**options: bool) -> dict[str, bool]:
+    """Those of these undocumented options that this Numba has."""
+    try:
+        declared = import_module("numba.core.cpu").CPUTargetOptions
+    except (ImportError, AttributeError):
+        return {}
+    return {name: value for name, value in options.items() if hasattr(declared, name)}
 
 
 def _compiled(function: F, **options: bool) -> F:
-    # Without Numba's runtime (_nrt) there is no reference counting: calls between kernels are
-    # cheaper, and there is less to compile.
-    compiler = numba.njit(_nrt=False, error_model="numpy", no_cfunc_wrapper=True, **options)
-    return cast(F, compiler(function))
+    # Without Numba's runtime (_nrt) there is no reference counting, so calls between kernels are
+    # cheaper. Without it and the wrappers that nobody calls, there is less to compile.
+    lean = _known(_nrt=False, no_cfunc_wrapper=True)
+    return cast(F, numba.njit(error_model="numpy", **lean, **options)(function))
 
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls, at its first call. It runs without the GIL."""
-    folder, elsewhere = cache_folder(), numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = folder  # read only now, so other users of Numba are not affected
+    folder = None if numba.config.DISABLE_JIT else cache_folder()
+    copy = folder and folder / Path(function.__code__.co_filename).name
+    if not (copy and copy.exists()):
+        return _compiled(function, nogil=True)
+    function.__code__ = function.__code__.replace(co_filename=str(copy))
+    elsewhere = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(folder)  # read only now, so other users of Numba are not affected
     try:
-        return _compiled(function, nogil=True, cache=folder is not None)
+        return _compiled(function, nogil=True, cache=True)
     finally:
         numba.config.CACHE_DIR = elsewhere
 
 
 def subroutine(function: F) -> F:
     """Compile a function that only kernels call."""
-    return _compiled(function, no_cpython_wrapper=True)
+    return _compiled(function, **_known(no_cpython_wrapper=True))
 
 
 def _instruction(emit: Callable[[Any, Any], Any]) -> Callable[[Any], int]:
@@ -74,19 +71,18 @@ def _instruction(emit: Callable[[Any, Any], Any]) -> Callable[[Any], int]:
     return cast(Callable[[Any], int], intrinsic(typed))
 
 
-lowest_bit = _instruction(lambda builder, word: builder.cttz(word, cgutils.true_bit))
+lowest_bit = _instruction(lambda builder, word: builder.cttz(word, ir.IntType(1)(1)))
 count_bits = _instruction(lambda builder, word: builder.ctpop(word))
 
 
 def _prefetch(context: Any, array: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         data = context.make_array(array)(context, builder, values[0]).data
-        address = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
-        hints = [cgutils.int32_t(hint) for hint in (0, 3, 1)]  # to read, to keep, as data
-        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
-        builder.call(
-            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch"), [address, *hints]
-        )
+        address = builder.bitcast(builder.gep(data, [values[1]]), ir.IntType(8).as_pointer())
+        hints = [ir.IntType(32)(hint) for hint in (0, 3, 1)]  # to read, to keep, as data
+        kind = ir.FunctionType(ir.VoidType(), [value.type for value in (address, *hints)])
+        declared = builder.module.declare_intrinsic("llvm.prefetch", fnty=kind)
+        builder.call(declared, [address, *hints])
 
     return numba.void(array, index), emit
 

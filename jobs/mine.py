@@ -1,8 +1,6 @@
 """`fpdist mine` as a Spark job: spark-submit [SPARK OPTIONS] jobs/mine.py ARGUMENTS."""
 
-import sys
-
-from fpdist.cli import main
+from fpdist.cli.submitted import run
 
 if __name__ == "__main__":
-    main(["mine", *sys.argv[1:]], prog_name="fpdist")
+    run("mine")

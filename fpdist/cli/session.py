@@ -1,4 +1,8 @@
-"""The command's Spark session: the submitter's, or a local one that is set up to start fast."""
+"""The command's Spark session: the submitter's, or a local one that is set up to start fast.
+
+PySpark has no public way to read spark-submit's settings before the session starts, or to keep the
+JVM's own output off the terminal. So this module uses `_ensure_initialized` and `launch_gateway`.
+"""
 
 import os
 import shutil
@@ -8,6 +12,7 @@ import tempfile
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +50,7 @@ class Session:
 
     def __init__(self, request: Request) -> None:
         self.background = ThreadPoolExecutor()
-        self._submitted = "PYSPARK_GATEWAY_PORT" in os.environ
+        self._submitted = _is_submitted()
         self._context: Future[SparkContext] | None = None
         if SparkSession.getActiveSession() is None:
             sys.setswitchinterval(2e-4)  # or each call to the JVM waits 5 ms for a busy thread
@@ -72,16 +77,41 @@ class Session:
         os.environ["PYSPARK_PYTHON"] = sys.executable
         settings = {**_defaults(request), **_local_settings(request), **request.spark_conf}
         conf = SparkConf().setAll(list(settings.items()))
-        context = SparkContext(conf=conf, gateway=_start_jvm(conf, request.verbose))
+        if nameless := _is_nameless():  # Java then knows no home either
+            conf.setIfMissing("spark.jars.ivy", f"{tempfile.gettempdir()}/ivy-{os.getuid()}")
+        gateway = _start_jvm(conf, request.verbose)
+        if nameless:
+            users = gateway.jvm.org.apache.hadoop.security.UserGroupInformation
+            users.setLoginUser(users.createRemoteUser(os.getenv("HADOOP_USER_NAME", "fpdist")))
+        context = SparkContext(conf=conf, gateway=gateway)
         # The workers load their libraries while the JVM plans the first query.
         self.background.submit(context.parallelize([0], 1).count)
         return context
 
 
-def _join(request: Request) -> SparkContext:
+def submitted_conf() -> SparkConf | None:
     """Under spark-submit the JVM is running, and has the submitter's settings."""
+    if not _is_submitted():
+        return None
     SparkContext._ensure_initialized()
-    conf = SparkConf().setAll(list(request.spark_conf.items()))
+    return SparkConf()
+
+
+def _is_submitted() -> bool:
+    return "PYSPARK_GATEWAY_PORT" in os.environ
+
+
+def _is_nameless() -> bool:
+    """Whether the system has no name for this user, as in many containers. Hadoop asks for one."""
+    try:
+        import_module("pwd").getpwuid(os.getuid())
+    except (KeyError, ImportError) as error:
+        return isinstance(error, KeyError)
+    return False
+
+
+def _join(request: Request) -> SparkContext:
+    conf = (submitted_conf() or SparkConf()).setAll(list(request.spark_conf.items()))
     for key, value in _defaults(request).items():
         conf.setIfMissing(key, value)
     return SparkContext(conf=conf)

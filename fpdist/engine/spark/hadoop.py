@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager
 from typing import Any
 
 from py4j.protocol import Py4JJavaError
+from pyspark import SparkConf, SparkContext
 from pyspark.sql import SparkSession
 
 from fpdist.engine.files import LocalFiles
@@ -25,18 +26,27 @@ _RENAME_ATOMICALLY = ("file", "hdfs", "webhdfs", "swebhdfs")
 
 
 class HadoopFiles:
-    """The `Files` of a classic Spark session. A path without a scheme is on its default system."""
+    """The `Files` of a classic Spark session. A path without a scheme is on its default system.
 
-    def __init__(self, spark: SparkSession) -> None:
-        if not isinstance(spark, SparkSession):
+    Where the JVM runs but no session does, as under spark-submit, its settings serve instead.
+    """
+
+    def __init__(self, spark: SparkSession | SparkConf) -> None:
+        if not isinstance(spark, SparkSession | SparkConf):
             raise UsageError(
                 "Spark Connect gives no access to the cluster's file system, which a result folder "
                 "needs. Use a classic session, or write the DataFrames with their own writer."
             )
-        jvm: Any = spark._jvm
+        jvm: Any = SparkContext._jvm
         self._jvm = jvm
         self._path = jvm.org.apache.hadoop.fs.Path
-        self._conf = spark._jsparkSession.sessionState().newHadoopConf()
+        if isinstance(spark, SparkSession):
+            self._conf = spark._jsparkSession.sessionState().newHadoopConf()
+        else:
+            self._conf = jvm.org.apache.hadoop.conf.Configuration()
+            for key, value in spark.getAll():
+                if key.startswith("spark.hadoop."):
+                    self._conf.set(key.removeprefix("spark.hadoop."), value)
         # Whatever fs.file.impl says: the usual one writes .crc files, which an editor would break.
         self._disk = jvm.org.apache.hadoop.fs.RawLocalFileSystem()
         self._disk.initialize(self._disk.getUri(), self._conf)

@@ -36,20 +36,29 @@ has_java() {
     [[ $version =~ [0-9]+ ]] && ((BASH_REMATCH[0] >= 17))
 }
 
+has_conda() { command -v micromamba >/dev/null || command -v conda >/dev/null; }
+
+# from_conda FOLDER PACKAGES...: a new environment with programs from conda-forge.
+from_conda() {
+    local folder=$1
+    shift
+    has_conda || fail "Install micromamba or conda, to get $* from conda-forge."
+    echo "Getting $* from conda-forge into $folder" >&2
+    rm -rf "$folder"
+    "$(command -v micromamba || command -v conda)" create --yes --quiet --prefix "$folder" \
+        --override-channels -c conda-forge "$@" >&2
+}
+
 find_java() {
     has_java && return
     unset JAVA_HOME
     has_java && return
-    local conda
-    conda=$(command -v micromamba || command -v conda) || fail \
+    has_conda || fail \
         "Spark needs Java 17 or later. Install it, then run this again:" \
         "  Debian, Ubuntu:  sudo apt-get install default-jre-headless" \
         "  Fedora, RHEL:    sudo dnf install java-21-openjdk-headless" \
         "  macOS:           brew install --cask temurin@21"
-    echo "Getting Java from conda-forge into $root/.jdk" >&2
-    rm -rf "$root/.jdk"
-    "$conda" create --yes --quiet --prefix "$root/.jdk" --override-channels -c conda-forge \
-        openjdk=17 >&2 # the one version on which Arrow works in both Spark 3.5 and 4
+    from_conda "$root/.jdk" openjdk=17 # the one version on which Arrow works in both Spark 3.5 and 4
     ln -sf "$root/.jdk/bin/java" "$venv/bin/java" # so that activating the environment is enough
     hash -r
 }

@@ -1,0 +1,32 @@
+<!-- The jars that scripts/servers fetches. It gives the version of Hadoop that PySpark carries. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>fpdist</groupId>
+  <artifactId>servers</artifactId>
+  <version>0</version>
+  <properties>
+    <excludeArtifactIds>hadoop-client-api,hadoop-client-runtime,slf4j-api,snappy-java,jsr305,commons-logging</excludeArtifactIds>
+  </properties>
+  <dependencies>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-minicluster</artifactId>
+      <version>${hadoop.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId> <!-- for YARN's resource manager -->
+      <artifactId>bcpkix-jdk18on</artifactId>
+      <version>1.82</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-aws</artifactId>
+      <version>${hadoop.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>42.7.7</version>
+    </dependency>
+  </dependencies>
+</project>

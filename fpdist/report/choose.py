@@ -28,7 +28,10 @@ OVERALL_SHARE = 10  # the best of the whole result get one part in this many, be
 CORES_PER_MERGE = 16
 
 Rankings = Callable[[pa.Table], list[list[Array]]]
-"""For each measure to choose by, the leading one first: each rule's score and tie-breaker."""
+"""For each measure to choose by, the leading one first: each rule's score and tie-breaker.
+
+Neither may be NaN.
+"""
 
 
 class Choice(NamedTuple):
@@ -49,6 +52,15 @@ class Grouping:
     values: int
 
 
+class Arrays(NamedTuple):
+    """A table of rules, in the forms that the lists need."""
+
+    lengths: list[Array]  # of each side
+    items: list[Array]  # of each side, end to end
+    segment: Array
+    keys: list[list[Array]]
+
+
 def choose(
     rules: Dataset[pa.Table], rankings: Rankings, dictionary: ItemDictionary, limit: int
 ) -> Choice:
@@ -59,15 +71,14 @@ def choose(
     def shortlist(tables: Iterator[pa.Table]) -> Iterator[Choice]:
         kept = Shortlist(grouping.value, rankings, limit)
         for table in tables:
-            kept.count(table)
-            kept.offer(table)
+            kept.add_rules(table)
         yield kept.candidates()
 
     def merge(choices: Dataset[Choice], partitions: int) -> Dataset[Choice]:
         def merged(parts: Iterator[Choice]) -> Iterator[Choice]:
             kept = Shortlist(grouping.value, rankings, limit)
             for part in parts:
-                kept.add(part)
+                kept.add_choice(part)
             yield kept.page() if partitions == 1 else kept.candidates()
 
         routed = choices.map_partitions_with_index(
@@ -89,34 +100,29 @@ class Shortlist:
         self._grouping, self._rankings, self._limit = grouping, rankings, limit
         self._per_item = np.zeros((len(SIDES), len(grouping.segment)), np.int64)
         self._per_segment = np.zeros(grouping.segments, np.int64)
-        self._by_measure: dict[int, Leaders] = {}
-        # A group is a side of an item: over all segments, and within each.
-        widths = [grouping.values, *([len(grouping.segment)] if grouping.segments > 1 else [])]
-        self._by_item = [Leaders(2 * width, MOST_PER_SIDE, 4 * limit) for width in widths]
+        self._by_measure: list[Leaders] = []
+        # Here a group is one side of an item: over all segments, and then within each. For each
+        # list, the group of each side and item number.
+        ways = [grouping.value, np.arange(len(grouping.segment))][: min(grouping.segments, 2)]
+        self._by_item = [
+            (Leaders(2 * len(way), MOST_PER_SIDE, 4 * limit), np.stack([2 * way, 2 * way + 1]))
+            for way in ways
+        ]
         self._tables: list[pa.Table] = []
         self._unranked = 0
 
-    def count(self, rules: pa.Table) -> None:
-        for counts, side in zip(self._per_item, SIDES, strict=True):
-            counts += np.bincount(items_of(rules, side), minlength=len(counts))
-        segment = segments_of(rules, self._grouping.segment)
-        self._per_segment += np.bincount(segment, minlength=len(self._per_segment))
+    def add_rules(self, table: pa.Table) -> None:
+        rules = self._arrays(table)
+        for counts, items in zip(self._per_item, rules.items, strict=True):
+            counts += np.bincount(items, minlength=len(counts))
+        self._per_segment += np.bincount(rules.segment, minlength=len(self._per_segment))
+        self._offer(table, rules)
 
-    def add(self, other: Choice) -> None:
+    def add_choice(self, other: Choice) -> None:
         self._per_item += other.per_item
         self._per_segment += other.per_segment
         if other.rules:
-            self.offer(other.rules)
-
-    def offer(self, rules: pa.Table) -> None:
-        wanted = np.zeros(len(rules), bool)
-        for leaders, rows, groups, keys in self._entries(rules):
-            wanted[leaders.passing(rows, groups, keys)[0]] = True
-        if wanted.any():
-            self._tables.append(rules if wanted.all() else rules.filter(wanted))
-            self._unranked += int(wanted.sum())
-        if self._unranked > 4 * self._limit:
-            self._drop_beaten()
+            self._offer(other.rules, self._arrays(other.rules))
 
     def candidates(self) -> Choice:
         if self._unranked:
@@ -126,8 +132,7 @@ class Shortlist:
     def page(self) -> Choice:
         if not self._tables:
             return self.candidates()
-        rules, lists = self._rank()
-        by_measure, by_item = lists[: len(self._by_measure)], lists[len(self._by_measure) :]
+        rules, by_measure, by_item = self._rank()
         lead, items = by_measure[0], by_item[0]
         overall = _in_turn(*(ranked.rows for ranked in by_measure))
         best_of_item = items.rows[_firsts(items.groups // 2)]
@@ -142,58 +147,64 @@ class Shortlist:
         chosen = rules.take(_distinct(in_order)[: self._limit])
         return Choice(chosen, self._per_item, self._per_segment)
 
+    def _offer(self, table: pa.Table, rules: Arrays) -> None:
+        wanted = np.zeros(len(table), bool)
+        for leaders, rows, groups, keys in self._entries(rules):
+            wanted[leaders.passing(rows, groups, keys)[0]] = True
+        if wanted.any():
+            self._tables.append(table if wanted.all() else table.take(np.flatnonzero(wanted)))
+            self._unranked += len(self._tables[-1])
+        if self._unranked > 4 * self._limit:
+            self._drop_beaten()
+
     def _drop_beaten(self) -> None:
-        rules, lists = self._rank()
-        self._tables = [rules.take(np.unique(np.concatenate([each.rows for each in lists])))]
-        self._unranked = 0
+        rules, by_measure, by_item = self._rank()
+        rows = np.unique(np.concatenate([ranked.rows for ranked in by_measure + by_item]))
+        self._tables, self._unranked = [rules.take(rows)], 0
 
-    def _rank(self) -> tuple[pa.Table, list[Ranked]]:
-        rules = pa.concat_tables(self._tables).combine_chunks()
+    def _rank(self) -> tuple[pa.Table, list[Ranked], list[Ranked]]:
+        table = pa.concat_tables(self._tables).combine_chunks()
+        rules = self._arrays(table)
         last = _last_tie_breaker(rules)
-        entries = self._entries(rules)
-        return rules, [
-            each.rank(rows, groups, [*keys, last]) for each, rows, groups, keys in entries
+        lists = [
+            leaders.rank(rows, groups, [*keys, last])
+            for leaders, rows, groups, keys in self._entries(rules)
         ]
+        return table, lists[: len(self._by_measure)], lists[len(self._by_measure) :]
 
-    def _entries(self, rules: pa.Table) -> Iterator[tuple[Leaders, Array, Array, list[Array]]]:
-        """Each list, with the rules' entries for it (their rows and groups) and its keys."""
-        rankings = [[np.fmax(key, -np.inf) for key in keys] for keys in self._rankings(rules)]
-        rows, segment = np.arange(len(rules)), segments_of(rules, self._grouping.segment)
-        for measure, keys in enumerate(rankings):
-            if measure not in self._by_measure:
-                # The leading measure alone can fill the page, should the others agree with it.
-                total = -(-self._limit // len(rankings)) if measure else self._limit
-                self._by_measure[measure] = Leaders(self._grouping.segments, total, total)
-            yield self._by_measure[measure], rows, segment, keys
+    def _arrays(self, table: pa.Table) -> Arrays:
+        lengths = [np.asarray(pc.list_value_length(table[side])) for side in SIDES]
+        items = [np.asarray(pc.list_flatten(table[side]), np.intp) for side in SIDES]
+        segment = self._grouping.segment[items[1][offsets_of(lengths[1])[:-1]]]
+        return Arrays(lengths, items, segment, self._rankings(table))
 
-        rows = np.concatenate([np.repeat(rows, _lengths(rules, side)) for side in SIDES])
-        numbers = [items_of(rules, side) for side in SIDES]
-        values = (
-            [self._grouping.value[items] for items in numbers] if self._by_item[1:] else numbers
-        )
-        for leaders, (left, right) in zip(self._by_item, [values, numbers], strict=False):
-            yield leaders, rows, np.concatenate([2 * left, 2 * right + 1]), rankings[0]
+    def _entries(self, rules: Arrays) -> Iterator[tuple[Leaders, Array, Array, list[Array]]]:
+        """Each list, with the rows and groups of the entries that reach its bars, and its keys."""
+        if not self._by_measure:
+            # The leading measure alone can fill the page, should the others agree with it.
+            totals = [self._limit] + [-(-self._limit // len(rules.keys))] * len(rules.keys[1:])
+            self._by_measure = [Leaders(self._grouping.segments, n, n) for n in totals]
+        for leaders, keys in zip(self._by_measure, rules.keys, strict=True):
+            rows = np.flatnonzero(keys[0] >= leaders.least_scores[rules.segment])
+            yield leaders, rows, rules.segment[rows], keys
 
-
-def items_of(rules: pa.Table, side: str) -> Array:
-    """The item numbers on one side of all the rules, end to end."""
-    return np.asarray(pc.list_flatten(rules[side]))
-
-
-def segments_of(rules: pa.Table, segment_of_item: Array) -> Array:
-    return np.asarray(segment_of_item[np.asarray(pc.list_element(rules[CONSEQUENT], 0))])
-
-
-def _lengths(rules: pa.Table, side: str) -> Array:
-    return np.asarray(pc.list_value_length(rules[side]))
+        keys = rules.keys[0]
+        for leaders, group_of in self._by_item:
+            entries = []
+            for groups, items, lengths in zip(group_of, rules.items, rules.lengths, strict=True):
+                bars = leaders.least_scores[groups]
+                places = np.flatnonzero(np.repeat(keys[0], lengths) >= bars.take(items))
+                rows = np.searchsorted(offsets_of(lengths), places, side="right") - 1
+                entries.append([rows, groups[items[places]]])
+            rows, groups = np.concatenate(entries, axis=1)
+            yield leaders, rows, groups, keys
 
 
-def _last_tie_breaker(rules: pa.Table) -> Array:
+def _last_tie_breaker(rules: Arrays) -> Array:
     """Shorter rules come first. Among those of one length, a hash of the items decides."""
-    key = np.zeros(len(rules))
-    for salt, side in enumerate(SIDES, 1):
-        lengths = _lengths(rules, side)
-        mixed = (2 * items_of(rules, side).astype(np.uint64) + salt) * np.uint64(0x9E3779B97F4A7C15)
+    key = np.zeros(len(rules.segment))
+    for salt, (items, lengths) in enumerate(zip(rules.items, rules.lengths, strict=True), 1):
+        mixed = (2 * items.astype(np.uint64) + salt) * np.uint64(0x9E3779B97F4A7C15)
         mixed = (mixed ^ mixed >> np.uint64(32)) * np.uint64(0xD6E8FEB86659FD93)
         sums = np.concatenate([np.zeros(1, np.uint64), np.cumsum(mixed)])[offsets_of(lengths)]
         key += np.diff(sums) / 2.0**65 - lengths

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fpdist.report import wording
-from fpdist.report.choose import RULES_PER_SIDE, SIDES, items_of, segments_of
+from fpdist.report.choose import RULES_PER_SIDE, SIDES
 from fpdist.report.leaders import Array
 from fpdist.report.outline import Outline
 from fpdist.report.tables import PageTable
@@ -35,7 +35,7 @@ class Content:
         for lists in [rules[side] for rules in held for side in SIDES]:
             on_page[pc.list_flatten(lists)] = True
         if itemsets:
-            on_page[items_of(itemsets, "items")] = True
+            on_page[pc.list_flatten(itemsets["items"])] = True
         has_rules = np.zeros(len(dictionary), bool)
         for table in tables:
             has_rules |= table.choice.per_item.any(axis=0)
@@ -143,12 +143,13 @@ class Content:
         rules, per_item, per_segment = table.choice
         assert rules is not None
         place = self._place[self._dictionary.value]
+        segment = self._dictionary.segment[pc.list_element(rules[SIDES[1]], 0)]
         totals = np.array([self._per_value(side)[self._values] for side in per_item])
         numbers = self._numbers[per_item[:, self._numbers].any(axis=0)]
         return {
             "kind": table.kind,
             "found": table.found,
-            "segment": self._segment_place[segments_of(rules, self._dictionary.segment)].tolist(),
+            "segment": self._segment_place[segment].tolist(),
             **{side: _relabelled(rules[side], place).to_pylist() for side in SIDES},
             "columns": list(rules.drop_columns(SIDES).to_pydict().items()),
             "shown": table.shown,

@@ -29,18 +29,26 @@ class Leaders:
         # The keys of the best entry dropped in each group: most fall to them without a sort.
         self._bars = np.full((3, groups), -np.inf)
 
+    @property
+    def least_scores(self) -> Array:
+        """For each group, the score below which no entry is kept."""
+        return np.asarray(self._bars[0])
+
     def passing(self, rows: Array, groups: Array, keys: list[Array]) -> tuple[Array, Array]:
         """The entries that may still be kept, as far as these keys tell."""
-        near = np.flatnonzero(keys[0][rows] >= self._bars[0][groups])
-        rows, groups = rows[near], groups[near]
-        passes = np.ones(len(rows), bool)
-        for key, bar in reversed(list(zip(keys, self._bars, strict=False))):
-            ours, theirs = key[rows], bar[groups]
-            passes = (ours > theirs) | ((ours == theirs) & passes)
+        passes, tied = np.ones(len(rows), bool), np.arange(len(rows))
+        for key, bar in zip(keys, self._bars, strict=False):
+            ours, theirs = key[rows[tied]], bar[groups[tied]]
+            passes[tied[ours < theirs]] = False
+            tied = tied[ours == theirs]
         return rows[passes], groups[passes]
 
     def rank(self, rows: Array, groups: Array, keys: list[Array]) -> Ranked:
         """The entries to keep, of these. It takes all three keys."""
+        if self._bars.shape[1] == 1 and len(rows) > self._total:  # one group's bar needs no sort
+            least = np.partition(keys[0][rows], -self._total - 1)[-self._total - 1]
+            if least > self._bars[0, 0]:
+                self._bars[:, 0] = least, -np.inf, -np.inf
         rows, groups = self.passing(rows, groups, keys)
         if len(rows) > SAMPLE_STRIDE * max(self._total, 1):
             self.rank(rows[::SAMPLE_STRIDE], groups[::SAMPLE_STRIDE], keys)  # to raise the bars

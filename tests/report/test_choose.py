@@ -19,11 +19,13 @@ from fpdist.report.tables import mined_rules
     st.integers(1, 5),
     st.integers(1, 12),
     st.integers(1, 120),
+    st.sampled_from([1, 4]),
 )
-def test_one_pass_keeps_what_sorting_everything_would(entries, depth, total, step):
+def test_one_pass_keeps_what_sorting_everything_would(entries, depth, total, step, width):
     groups, *keys = np.array(entries, int).reshape(-1, 3).T
     keys = [*keys, np.arange(len(entries)) * 7 % 127]
-    leaders, kept = Leaders(4, depth, total), np.zeros(0, int)
+    groups %= width
+    leaders, kept = Leaders(width, depth, total), np.zeros(0, int)
     for start in range(0, len(entries), step):
         new = np.arange(len(entries))[start : start + step]
         rows = np.concatenate([kept, leaders.passing(new, groups[new], keys[:2])[0]])

@@ -78,6 +78,11 @@ def test_search_keeps_a_phrase_within_one_item(page, typed, items):
     assert items_shown(page) == items
 
 
+def test_a_search_for_several_items_says_how_it_was_read(page):
+    page.fill("[name=search]", "whole milk yog")
+    assert page.text_content("#choices") == "Searching for “whole milk” and “yog”."
+
+
 def test_an_item_without_rules_is_told_from_an_unknown_one(page):
     page.fill("[name=picked]", "lonely")
     assert page.text_content("#page") == "There is no rule with lonely."

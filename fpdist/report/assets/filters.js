@@ -53,7 +53,7 @@ function readFilters(table) {
   };
 }
 
-/** Under the form: the items that each box could mean, and how the confidence was read. */
+/** Under the form: the items that each box could mean, and how the rest was read. */
 function drawChoices({ table, wanted, segment, ranges }) {
   const least = ranges.find(([{ name }]) => name === "confidence")?.[1] ?? NaN;
   const typed = field("confidence").value.trim();
@@ -73,6 +73,8 @@ function drawChoices({ table, wanted, segment, ranges }) {
         : `Showing ${label(items[0])}. Or choose:`;
     return element("p", {}, `${opening} `, ...chips, more ? ` and ${whole(more)} more` : "");
   });
+  const phrases = wanted.filter(({ box }) => !box).map(({ text }) => `“${text}”`);
+  if (phrases.length > 1) lines.push(element("p", {}, `Searching for ${listed(phrases)}.`));
   $("#choices").replaceChildren(...lines);
 }
 

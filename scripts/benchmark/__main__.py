@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from scripts.benchmark import cases, chart, cold, features, in_process, options, scale, warm
+from scripts.benchmark import cases, chart, cold, features, in_process, options, scale, sweep, warm
 
 only = click.option("--case", "names", multiple=True, help="Only this case. Repeatable.")
 
@@ -50,6 +50,13 @@ def cold_command(names: tuple[str, ...]) -> None:
 def in_process_command(names: tuple[str, ...], mlxtend: bool) -> None:
     """fpdist.mine beside pyfim and rusket."""
     in_process.mining(cases.chosen(names), mlxtend)
+
+
+@main.command("sweep")
+@only
+def sweep_command(names: tuple[str, ...]) -> None:
+    """fpdist.mine beside pyfim on many shapes of data, to find cliffs."""
+    sweep.sweep(names)
 
 
 @main.command("options")

@@ -1,5 +1,6 @@
 """`fpdist.mine` beside the one-machine miners, from Python lists to itemsets."""
 
+import gc
 import math
 import multiprocessing
 import resource
@@ -9,7 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import psutil
@@ -17,20 +18,100 @@ import pyarrow as pa
 
 import fpdist
 from scripts.benchmark.cases import Case
-from scripts.benchmark.measure import Table, require_equal, seconds
+from scripts.benchmark.measure import Table, require_equal
 
 Baskets = list[list[str]]
-PATIENCE = 12  # seconds that a peer gets for one run
-REPEATS = 9  # a slow peer stops sooner, after a quarter of PATIENCE
 PYFIM_TARGETS = {"frequent": "s", "closed": "c", "maximal": "m"}
 
 
-def _pyfim(baskets: Baskets, count: int, target: str, algorithm: str) -> int:
-    return len(
-        getattr(import_module("fim"), algorithm)(
-            baskets, target=PYFIM_TARGETS[target], supp=-count, report="a"
-        )
+class Patience(NamedTuple):
+    seconds: float
+    """For one run."""
+    repeats: int
+    enough: float
+    """No run is repeated after this many seconds in all."""
+
+
+PATIENCE = Patience(seconds=12, repeats=9, enough=3)
+
+
+class Timing(NamedTuple):
+    seconds: float
+    answer: Any
+
+
+def _timed(work: Callable[[], Any], summary: Callable[[Any], Any], patience: Patience) -> Timing:
+    """The median time in a process of its own, or infinity if it runs out of time or memory."""
+    context = multiprocessing.get_context("fork")
+    receiver, sender = context.Pipe(duplex=False)
+
+    def repeat() -> None:
+        # A peer that makes a dense matrix of a million baskets would take the machine down.
+        resource.setrlimit(resource.RLIMIT_DATA, (psutil.virtual_memory().total // 2,) * 2)
+        gc.freeze()  # or a collection would copy the parent's pages
+        times: list[float] = []
+        with suppress(MemoryError):
+            while len(times) < patience.repeats and sum(times) < patience.enough:
+                found = None
+                began = time.perf_counter()
+                found = work()
+                times.append(time.perf_counter() - began)
+                sender.send(None)
+            sender.send(Timing(statistics.median(times), summary(found)))
+
+    child = context.Process(target=repeat)
+    child.start()
+    timing, wait = None, patience.seconds
+    while timing is None and receiver.poll(wait):
+        timing, wait = receiver.recv(), PATIENCE.seconds
+    child.kill()
+    child.join()
+    return timing or Timing(math.inf, None)
+
+
+def _best(
+    mine: Callable[[str], Any], summary: Callable[[Any], Any], answer: Any, patience: Patience
+) -> float:
+    """The time of the faster of a peer's two algorithms, which must give our answer."""
+    best = math.inf
+    for algorithm in ("fpgrowth", "eclat"):
+        limit = patience._replace(seconds=min(2 * best, patience.seconds))
+        timing = _timed(partial(mine, algorithm), summary, limit)
+        if None not in (answer, timing.answer):
+            require_equal(f"Our itemsets and those of the peer's {algorithm}", answer, timing.answer)
+        best = min(best, timing.seconds)
+    return best
+
+
+def _checksum(itemsets: pa.Array, freq: Any) -> tuple[int, int]:
+    """How many itemsets there are, and a hash of them and their counts, in whatever order."""
+    items = itemsets.flatten().dictionary_encode()
+    hashes = np.array([hash(item) for item in items.dictionary.to_pylist()], np.int64)
+    running = np.append(0, np.cumsum(hashes[np.asarray(items.indices)]))
+    sums = np.diff(running[np.append(0, np.cumsum(itemsets.value_lengths(), dtype=np.int64))])
+    return len(itemsets), int(((sums ^ sums >> 29) * np.asarray(freq, np.int64)).sum())
+
+
+def beside_pyfim(
+    baskets: Baskets, count: int, target: str, patience: Patience
+) -> tuple[int, float, float]:
+    """The number of itemsets, our time and pyfim's."""
+    fim = import_module("fim")
+    _ = fpdist.mine([["a", "b"], ["a"]], min_count=1, target=target).itemsets  # load the kernels
+    ours = _timed(
+        lambda: fpdist.mine(baskets, min_count=count, target=target).itemsets,
+        lambda table: _checksum(table["items"].combine_chunks(), table["freq"]),
+        patience,
     )
+    pyfim = _best(
+        lambda name: getattr(fim, name)(baskets, PYFIM_TARGETS[target], -count, report="a"),
+        lambda rows: _checksum(
+            pa.array([items for items, _ in rows], pa.list_(pa.string())), [n for _, n in rows]
+        ),
+        ours.answer,
+        patience,
+    )
+    return ours.answer[0] if ours.answer else 0, ours.seconds, pyfim
 
 
 def _matrix(baskets: Baskets) -> tuple[Any, list[str]]:
@@ -57,34 +138,9 @@ def _mlxtend(baskets: Baskets, count: int) -> int:
     )
 
 
-def _peer(work: Callable[[], int], module: str, itemsets: int, patience: float) -> float:
-    """Its median time in a process of its own, or infinity if it runs out of time or memory."""
-    import_module(module)
-    context = multiprocessing.get_context("fork")
-    receiver, sender = context.Pipe(duplex=False)
-
-    def repeat() -> None:
-        # A peer that makes a dense matrix of a million baskets would take the machine down.
-        resource.setrlimit(resource.RLIMIT_DATA, (psutil.virtual_memory().total // 2,) * 2)
-        with suppress(MemoryError):
-            for _ in range(REPEATS):
-                began = time.perf_counter()
-                sender.send((work(), time.perf_counter() - began))
-
-    child = context.Process(target=repeat)
-    child.start()
-    times: list[float] = []
-    while len(times) < REPEATS and sum(times) < PATIENCE / 4 and receiver.poll(patience):
-        found, took = receiver.recv()
-        require_equal(f"The itemsets of {module}", itemsets, found)
-        times.append(took)
-    child.kill()
-    return statistics.median(times or [math.inf])
-
-
 def mining(cases: list[Case], slow_peers: bool) -> None:
     table = Table(
-        f"In process (seconds; inf is over {PATIENCE}, or over half the memory)",
+        f"In process (seconds; inf is over {PATIENCE.seconds}, or over half the memory)",
         *("case", "target", "itemsets", "fpdist", "pyfim", "rusket", "ratio to the faster"),
         *("rusket given a matrix", "mlxtend"),
     )
@@ -101,21 +157,20 @@ def mining(cases: list[Case], slow_peers: bool) -> None:
 
 
 def _compare(baskets: Baskets, support: float, target: str, slow_peers: bool) -> list[Any]:
-    mine = partial(fpdist.mine, baskets, min_support=support, target=target)
-    result = mine()
-    itemsets, count = len(result.itemsets), result.min_count or 1
-    ours = seconds(lambda: mine().itemsets, REPEATS)
-
-    def best(module: str, mine: Callable[[str], int]) -> float:
-        first = _peer(partial(mine, "fpgrowth"), module, itemsets, PATIENCE)
-        return min(first, _peer(partial(mine, "eclat"), module, itemsets, min(2 * first, PATIENCE)))
-
-    pyfim = best("fim", partial(_pyfim, baskets, count, target))
+    count = fpdist.mine(baskets, min_support=support, max_length=1).min_count or 1
+    itemsets, ours, pyfim = beside_pyfim(baskets, count, target, PATIENCE)
     if target != "frequent":
         return [itemsets, ours, pyfim, "", pyfim / ours, "", ""]
-    rusket, helped = (best("rusket", partial(_rusket, baskets, count, h)) for h in (False, True))
-    mlxtend = partial(_mlxtend, baskets, count)
-    slow = _peer(mlxtend, "mlxtend", itemsets, PATIENCE) if slow_peers else ""
+    for module in ("rusket", "scipy.sparse", *["mlxtend.frequent_patterns"] * slow_peers):
+        import_module(module)  # before the clock starts
+    rusket, helped = (
+        _best(partial(_rusket, baskets, count, helped), int, itemsets, PATIENCE)
+        for helped in (False, True)
+    )
+    slow: float | str = ""
+    if slow_peers:
+        slow, found = _timed(partial(_mlxtend, baskets, count), int, PATIENCE)
+        require_equal("The itemsets of mlxtend", itemsets, found or itemsets)
     return [itemsets, ours, pyfim, rusket, min(pyfim, rusket) / ours, helped, slow]
 
 

@@ -9,12 +9,11 @@ from fpdist.arrays.itemsets import BLOCK_ITEMS, ItemsetArray
 from fpdist.errors import LimitError
 from fpdist.fpgrowth.partition import Groups
 from fpdist.fpgrowth.rank import Ranking
-from fpdist.kernels import growth, masks
+from fpdist.kernels import growth, masks, workspace
 from fpdist.kernels.itemsets import Array
 from fpdist.kernels.tree import ENTRY, LINK, PATH, Scratch, Tree, build_tree
 
 FAMILIES_AT_ONCE = 1 << 16
-FOUND_MASKS = 1 << 20
 MOST_CELLS = (1 << 31) * 2 // 3  # paths point at cells in 32 bits, and arrays grow by half
 
 
@@ -56,24 +55,24 @@ class Miner:
         self._code_of = (2 * ranking.item[:, None] + [0, 1]).ravel()
 
         header = np.zeros(len(ranks), ENTRY)
-        header["item"], header["count"] = ranks, dictionary.freq[ranking.item[ranks]]
+        header["item"] = header["rank"] = ranks
+        header["count"] = dictionary.freq[ranking.item[ranks]]
         scratch = scratch_for(len(ranking), len(transactions))
         self._root = fp_tree(transactions, header, ranking.whole_baskets, scratch)
 
         longest = int(transactions.lengths.max(initial=0)) + 1
-        frames = np.zeros(longest + 1, growth.FRAME)
-        frames["end"][0] = len(header)
-        self._work = growth.Workspace(
-            state=np.zeros(1, growth.STATE),
+        frames = np.zeros(longest + 1, workspace.FRAME)
+        frames["end"][0], frames["items"][0] = len(header), len(ranking)
+        self._work = workspace.Workspace(
+            state=np.zeros(1, workspace.STATE),
             frames=frames,
             itemset=np.empty(longest, np.int32),
             entries=header,
             tree=Tree(np.empty(0, np.int32), np.empty(0, PATH)),
             scratch=scratch,
-            masks=np.empty(0, masks.MASK),
+            masks=masks.Masks(np.empty(0, np.int64), np.empty(0, np.int64)),
             recent=np.zeros(1 << masks.RECENT_BITS, np.uint32),
-            bit_tally=np.zeros(64, np.int64),
-            found=np.empty(FOUND_MASKS, np.int64),
+            columns=np.empty(0, np.int64),
         )
 
     def families(self, at_once: int | None = None) -> Iterator[ItemsetArray]:
@@ -97,28 +96,24 @@ class Miner:
 
     def _grow_workspace(self) -> None:
         work = self._work
-        base = work.state[0]
-        frame = work.frames[base["depth"]]
-        rows, items = base["rows"], base["items"]
+        needs = work.state[0]
+        if needs["cells"] > MOST_CELLS:
+            raise LimitError(
+                "The conditional trees of one item are too large. Raise `min_support`, or "
+                "leave out the largest baskets with `max_basket_size`."
+            )
         cells, paths = work.tree
-        if items > masks.MASK_BITS:
-            if frame["cells_end"] + base["size"] >= MOST_CELLS:
-                raise LimitError(
-                    "The conditional trees of one item are too large. Raise `min_support`, or "
-                    "leave out the largest baskets with `max_basket_size`."
-                )
-            cells = _grown(cells, frame["cells_end"], base["size"] + 1)
-            paths = _grown(paths, frame["paths_end"], rows + base["size"])
         self._work = work._replace(
-            entries=_grown(work.entries, frame["end"], items + masks.MASK_BITS**2),
-            tree=Tree(cells, paths),
-            masks=_grown(work.masks, 0, rows * (min(items, masks.MASK_BITS) + 2)),
+            entries=_grown(work.entries, needs["entries"]),
+            tree=Tree(_grown(cells, needs["cells"]), _grown(paths, needs["paths"])),
+            masks=masks.Masks(*(_grown(array, needs["masks"]) for array in work.masks)),
+            columns=_grown(work.columns, needs["columns"]),
         )
 
 
-def _grown(array: Array, used: int, more: int) -> Array:
-    if used + more <= len(array):
+def _grown(array: Array, length: int) -> Array:
+    if length <= len(array):
         return array
-    larger = np.empty((used + more) * 3 // 2, array.dtype)
-    larger[:used] = array[:used]
+    larger = np.empty(length * 3 // 2, array.dtype)
+    larger.view(np.uint8)[: array.nbytes] = array.view(np.uint8)  # records copy slowly
     return larger

@@ -1,105 +1,85 @@
 """Conditional trees of few items, where a path is a bit mask and equal paths are merged.
 
-Nearly all the work on dense data happens here.
+Nearly all the work on dense data happens here. Only merging branches on the data; the other
+loops compile to vector instructions, or at least never mispredict.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 from fpdist.kernels.itemsets import Array
-from fpdist.kernels.jit import as_int, lowest_bit, subroutine
+from fpdist.kernels.jit import subroutine
 
 MASK_BITS = 63
-MASK = np.dtype([("bits", "i8"), ("count", "i8")])
+NO_BIT = -1 << MASK_BITS  # marks an item that is frequent, but for which no bit is left
 RECENT_BITS = 14
 
 
+class Masks(NamedTuple):
+    bits: Array  # int64
+    counts: Array  # int64
+
+
 @subroutine
-def _merge(out: Array, size: int, recent: Array, bits: int, key: int, count: int) -> int:
-    """Add a path to out[:size], or to a recent one with the same `key` bits. Returns the size.
+def to_masks(cells: Array, base: Array, bit_of: Array, out: Masks) -> None:
+    """Turn each path of a pattern base into a mask."""
+    for row in range(len(base)):
+        path, bits = base[row], 0
+        for item in cells[path.start : path.stop]:
+            bits |= bit_of[np.uint32(item)]
+        out.bits[row], out.counts[row] = bits, path.count
+
+
+@subroutine
+def project(masks: Masks, first: int, end: int, bit: int) -> tuple[Masks, int]:
+    """The pattern base of a bit in masks[first:end], put after them, and the bits common to it."""
+    bits, counts = masks.bits[first:end], masks.counts[first:end]
+    size = np.uint64(end)
+    for row in range(len(bits)):
+        mask = bits[row]
+        masks.bits[size], masks.counts[size] = mask, counts[row]
+        size += np.uint64(mask & bit != 0)
+    base = Masks(masks.bits[end:size], masks.counts[end:size])
+    common = -1
+    for row in range(len(base.bits)):
+        common &= base.bits[row]
+    return base, common
+
+
+@subroutine
+def support(base: Masks, itemset: int) -> int:
+    """The count of the paths that have all these bits."""
+    total = 0
+    for row in range(len(base.bits)):
+        total += base.counts[row] * (base.bits[row] & itemset == itemset)
+    return total
+
+
+@subroutine
+def slot_of(key: int) -> np.uint64:
+    """Its place in the table of recent paths."""
+    return np.uint64(key) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - RECENT_BITS)
+
+
+@subroutine
+def merge(masks: Masks, first: int, end: int, key: int, recent: Array) -> int:
+    """Merge those of masks[first:end] that agree in the bits `key`. Returns where they then end.
 
     A merged path keeps the other bits that all its parts have. `recent` is never cleared and may
     forget: a missed merge costs only time.
     """
-    slot = np.uint64(bits & key) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - RECENT_BITS)
-    place = recent[slot]
-    if place < size and (out[place].bits ^ bits) & key == 0:
-        out[place].bits &= bits
-        out[place].count += count
-        return size
-    recent[slot] = size
-    out[np.uint64(size)].bits, out[np.uint64(size)].count = bits, count
-    return size + 1
-
-
-@subroutine
-def to_masks(cells: Array, base: Array, bit_of: Array, key: int, out: Array, recent: Array) -> int:
-    """Turn a pattern base into masks. Returns how many."""
-    size = as_int(0)
-    for path in base:
-        bits = as_int(0)
-        for item in cells[path.start : path.stop]:
-            bits |= bit_of[np.uint32(item)]
-        if bits & key:
-            size = _merge(out, size, recent, bits, key, path.count)
-    return size
-
-
-@subroutine
-def project(paths: Array, having: int, key: int, out: Array, recent: Array) -> int:
-    """The pattern base of the bits `having`, merged by the bits `key`. Returns its size."""
-    size = as_int(0)
-    for path in paths:
-        if path.bits & having == having:
-            size = _merge(out, size, recent, path.bits, key, path.count)
-    return size
-
-
-@subroutine
-def count_masks(base: Array, wanted: int, tally: Array) -> int:
-    """Add the count of each `wanted` bit to `tally`. Returns the bits that every path has."""
-    common = -1
-    for path in base:
-        common &= path.bits
-        bits, count = path.bits & wanted, path.count
-        while bits:
-            tally[np.uint64(lowest_bit(bits))] += count
-            bits &= bits - 1
-    return common
-
-
-@subroutine
-def can_grow(paths: Array, itemset: int, min_count: int, free: Array) -> bool:
-    """Whether the itemset stays frequent with one more of the items in `paths`."""
-    size = others = 0
-    for path in paths:
-        free[size].bits, free[size].count = path.bits, path.count
-        size += path.bits & itemset == itemset
-        others |= path.bits
-    others &= ~itemset
-    while others:
-        bit, total = others & -others, 0
-        for place in range(size):
-            total += free[place].count if free[place].bits & bit else 0
-        if total >= min_count:
-            return True
-        others ^= bit
-    return False
-
-
-@subroutine
-def focus(found: Array, first: int, bit: int) -> int:
-    """Move the masks of found[first:] that have `bit` to the end. Returns where they begin."""
-    for place in range(first, len(found)):
-        if found[place] & bit == 0:
-            found[first], found[place] = found[place], found[first]
-            first += 1
-    return first
-
-
-@subroutine
-def covers(found: Array, itemset: int) -> bool:
-    """Whether one of the masks holds the whole itemset."""
-    place = len(found) - 1
-    while place >= 0 and found[place] & itemset != itemset:
-        place -= 1
-    return place >= 0
+    bits, counts = masks.bits[first:end], masks.counts[first:end]
+    size = 0
+    for row in range(len(bits)):
+        mask, count = bits[row], counts[row]
+        slot = slot_of(mask & key)
+        place = recent[slot]
+        if place < size and (bits[place] ^ mask) & key == 0:
+            bits[place] &= mask
+            counts[place] += count
+        else:
+            recent[slot] = size
+            bits[np.uint64(size)], counts[np.uint64(size)] = mask, count
+            size += 1
+    return first + size

@@ -9,12 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fpdist.kernels.itemsets import Array, sort
-from fpdist.kernels.jit import kernel, subroutine
+from fpdist.kernels.itemsets import Array
+from fpdist.kernels.jit import as_int, kernel, prefetch, subroutine
+from fpdist.kernels.masks import slot_of
 
+AHEAD = 8  # paths lie scattered, so each is asked for this many paths before it is read
 PATH = np.dtype([("start", "i4"), ("stop", "i4"), ("count", "i8")])
-# An item's nodes are paths[first:end]. In a tree of bit masks, `first` is the item's bit.
-ENTRY = np.dtype([("item", "i8"), ("count", "i8"), ("first", "i8"), ("end", "i8")])
+# `item` is the item's number in the paths of its tree, and `rank` the one that it has everywhere.
+# Its nodes are paths[first:end].
+ENTRY = np.dtype([("item", "i4"), ("rank", "i4"), ("count", "i8"), ("first", "i8"), ("end", "i8")])
 # Chains transactions with a common prefix; the head of a chain also waits on a stack.
 LINK = np.dtype([("sibling", "i4"), ("below", "i4"), ("depth", "i4")])
 
@@ -40,13 +43,15 @@ def build_tree(
 ) -> int:
     """Build the tree of the transactions paths[first:end]. Returns where its nodes end.
 
-    Only the items in `header` get nodes. With `whole`, a node stands for one whole transaction
-    instead of a shared prefix, since closed and maximal itemsets depend on the later items too.
+    Their cells must lie side by side. Only the items in `header` get nodes. With `whole`, a node
+    stands for one whole transaction instead of a shared prefix, since closed and maximal itemsets
+    depend on the later items too.
     """
     cells, paths = tree
     tally, entry_of, chain_of, items, links = scratch
     transactions = paths[first:end]
-    free = _reserve_nodes(cells, transactions, header, entry_of, end)
+    used = cells[paths[first].start : paths[end - 1].stop] if end > first else cells[:0]
+    free = _reserve_nodes(used, header, scratch, end)
     for row in range(len(transactions)):
         links[row].sibling = row - 1
     top = len(transactions) - 1
@@ -88,21 +93,17 @@ def build_tree(
 
 
 @subroutine
-def _reserve_nodes(
-    cells: Array, transactions: Array, header: Array, entry_of: Array, free: int
-) -> int:
+def _reserve_nodes(cells: Array, header: Array, scratch: Scratch, free: int) -> int:
     """Give each entry room for a node per occurrence of its item."""
+    for item in cells:
+        scratch.tally[np.uint32(item)] += 1
     for index in range(len(header)):
-        entry_of[header[index].item] = index + 1
-        header[index].end = 0
-    for path in transactions:
-        for item in cells[path.start : path.stop]:
-            if entry_of[item]:
-                header[entry_of[item] - 1].end += 1
-    for entry in header:
-        occurrences = entry.end
+        entry = header[index]
+        scratch.entry_of[entry.item] = index + 1
         entry.first = entry.end = free
-        free += occurrences
+        free += scratch.tally[entry.item]
+    for item in cells:
+        scratch.tally[np.uint32(item)] = 0
     return free
 
 
@@ -118,25 +119,41 @@ def _add_node(paths: Array, header: Array, entry: int, start: int, stop: int, co
 def count_base(cells: Array, base: Array, min_count: int, scratch: Scratch) -> tuple[int, int]:
     """Count the items of a pattern base. Returns how many are frequent, and the base's size.
 
-    The frequent ones lead `scratch.items`, ascending, and only they keep their `scratch.tally`.
+    The frequent ones lead `scratch.items`, and only they keep their `scratch.tally`.
     """
     tally, items = scratch.tally, scratch.items
     seen = size = frequent = 0
     for path in base:
-        count = path.count
         size += path.stop - path.start
+    # Noting which items occur costs more than counting them: if they are few, look at them all.
+    if len(tally) <= 2 * size:
+        for row in range(len(base)):
+            prefetch(cells, base[min(row + AHEAD, len(base) - 1)].start)
+            path = base[row]
+            count = path.count
+            for cell in range(np.uint32(path.start), np.uint32(path.stop)):
+                tally[np.uint32(cells[cell])] += count
+        for item in range(len(tally)):
+            kept = tally[item] >= min_count
+            items[np.uint64(frequent)] = item
+            tally[item] *= kept
+            frequent += kept
+        return frequent, size
+
+    for row in range(len(base)):
+        prefetch(cells, base[min(row + AHEAD, len(base) - 1)].start)
+        path = base[row]
+        count = path.count
         for item in cells[path.start : path.stop]:
             before = tally[np.uint32(item)]
             items[np.uint64(seen)] = item
             seen += before == 0
             tally[np.uint32(item)] = before + count
     for item in items[:seen]:
-        if tally[item] >= min_count:
-            items[frequent] = item
-            frequent += 1
-        else:
-            tally[item] = 0
-    sort(items[:frequent])
+        kept = tally[np.uint32(item)] >= min_count
+        items[np.uint64(frequent)] = item
+        tally[np.uint32(item)] *= kept
+        frequent += kept
     return frequent, size
 
 
@@ -158,3 +175,62 @@ def filter_base(
             copy.start, copy.stop, copy.count = start, cell, path.count
             end += 1
     return cell, end
+
+
+@subroutine
+def merge_paths(tree: Tree, first: int, end: int, recent: Array) -> int:
+    """Merge equal ones of the transactions paths[first:end]. Returns where they then end.
+
+    `recent` is never cleared and may forget: a missed merge costs only time.
+    """
+    cells, paths, size = tree.cells, tree.paths[first:end], 0
+    for path in paths:
+        start, stop, count = path.start, path.stop, path.count
+        items, code = cells[start:stop], as_int(0)
+        for place in range(len(items)):
+            code += items[place] * (items[place] + place)
+        slot = slot_of(code)
+        twin = paths[min(recent[slot], size)]
+        if recent[slot] < size and _equal(cells[twin.start : twin.stop], items):
+            twin.count += count
+            continue
+        recent[slot], kept = size, paths[size]
+        kept.start = paths[size - 1].stop if size else start
+        kept.stop, kept.count = kept.start + len(items), count
+        if kept.start < start:
+            for place in range(len(items)):
+                cells[kept.start + place] = items[place]
+        size += 1
+    return first + size
+
+
+@subroutine
+def _equal(left: Array, right: Array) -> bool:
+    if len(left) != len(right):
+        return False
+    differences = 0
+    for place in range(len(left)):
+        differences |= left[place] ^ right[place]
+    return differences == 0
+
+
+@subroutine
+def paths_with_all(
+    cells: Array, base: Array, before: int, wanted: int, tally: Array, slack: int, out: Array
+) -> tuple[int, int]:
+    """Copy the paths that hold all the `wanted` items which are below `before` and have a tally.
+
+    Returns how many they are, and the count of the others. Gives up when that passes `slack`.
+    """
+    rows = lost = 0
+    for path in base:
+        held = 0
+        if path.stop - path.start > wanted:
+            for item in cells[path.start : path.stop]:
+                held += (item < before) & (tally[np.uint32(item)] > 0)
+        out[rows] = path
+        rows += held == wanted
+        lost += path.count * (held < wanted)
+        if lost > slack:
+            break
+    return rows, lost

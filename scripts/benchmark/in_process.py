@@ -7,7 +7,6 @@ import resource
 import statistics
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from typing import Any, NamedTuple
@@ -50,7 +49,7 @@ def _timed(work: Callable[[], Any], summary: Callable[[Any], Any], patience: Pat
         resource.setrlimit(resource.RLIMIT_DATA, (psutil.virtual_memory().total // 2,) * 2)
         gc.freeze()  # or a collection would copy the parent's pages
         times: list[float] = []
-        with suppress(MemoryError):
+        try:
             while len(times) < patience.repeats and sum(times) < patience.enough:
                 found = None
                 began = time.perf_counter()
@@ -58,6 +57,10 @@ def _timed(work: Callable[[], Any], summary: Callable[[Any], Any], patience: Pat
                 times.append(time.perf_counter() - began)
                 sender.send(None)
             sender.send(Timing(statistics.median(times), summary(found)))
+        except MemoryError:
+            sender.send(Timing(math.inf, None))
+        except Exception as error:  # a failure must not pass for a time-out
+            sender.send(error)
 
     child = context.Process(target=repeat)
     child.start()
@@ -66,6 +69,8 @@ def _timed(work: Callable[[], Any], summary: Callable[[Any], Any], patience: Pat
         timing, wait = receiver.recv(), PATIENCE.seconds
     child.kill()
     child.join()
+    if isinstance(timing, Exception):
+        raise timing
     return timing or Timing(math.inf, None)
 
 
@@ -78,7 +83,9 @@ def _best(
         limit = patience._replace(seconds=min(2 * best, patience.seconds))
         timing = _timed(partial(mine, algorithm), summary, limit)
         if None not in (answer, timing.answer):
-            require_equal(f"Our itemsets and those of the peer's {algorithm}", answer, timing.answer)
+            require_equal(
+                f"Our itemsets and those of the peer's {algorithm}", answer, timing.answer
+            )
         best = min(best, timing.seconds)
     return best
 

@@ -1,0 +1,62 @@
+"""What a search looks for, and the memory in which it keeps its place."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fpdist.kernels.itemsets import Array
+from fpdist.kernels.masks import Masks
+from fpdist.kernels.tree import Scratch, Tree
+
+FREQUENT, CLOSED, MAXIMAL = range(3)
+
+# An itemset needs an item of each of the goal's roles, and its items' costs must fit the budget.
+# This group takes `part` of the `parts` of the search below the item.
+ITEM = np.dtype([("min_count", "i8"), *((f, "i4") for f in ("roles", "cost", "part", "parts"))])
+
+# One level of the search: an itemset and its conditional tree.
+FRAME = np.dtype(
+    [
+        (name, "i8")
+        for name in (
+            *("first", "next", "end"),  # the header table, in `entries`, and the place in it
+            *("count", "length", "required", "roles", "cost", "trail"),  # the itemset
+            *("cells_end", "paths_end"),  # how much of the workspace's tree is in use
+            "items",  # the numbers in its paths are below this
+            *("masks_first", "masks_end"),  # its masks; none if it is a tree of paths
+            *("own_bits", "other_bits"),  # the itemset's bits, and those that may yet join it
+        )
+    ]
+)
+GROWING = ("entries", "cells", "paths", "masks", "columns")
+STATE = np.dtype(
+    [
+        (name, "i8")
+        for name in (
+            *("depth", "reported", "read"),  # `read` counts items, as a measure of work
+            *("rows", "bitless"),  # of the base in `columns`: its rows, and items without a bit
+            *GROWING,  # the length that each of these arrays needs
+        )
+    ]
+)
+
+
+class Goal(NamedTuple):
+    items: Array  # ITEM
+    target: int
+    min_length: int
+    max_length: int
+    roles: int
+    budget: int
+
+
+class Workspace(NamedTuple):
+    state: Array  # STATE, one
+    frames: Array  # FRAME
+    itemset: Array  # int32: twice the item, plus one if it is optional
+    entries: Array  # ENTRY
+    tree: Tree
+    scratch: Scratch
+    masks: Masks
+    recent: Array  # uint32
+    columns: Array  # int64

@@ -8,6 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fpdist.arrays.values import index_in, whole
+from fpdist.columns import CONSEQUENT, ITEM, ITEMS
 from fpdist.report import wording
 from fpdist.report.choose import RULES_PER_SIDE, SIDES
 from fpdist.report.leaders import Array
@@ -35,7 +37,7 @@ class Content:
         for lists in [rules[side] for rules in held for side in SIDES]:
             on_page[pc.list_flatten(lists)] = True
         if itemsets:
-            on_page[pc.list_flatten(itemsets["items"])] = True
+            on_page[pc.list_flatten(itemsets[ITEMS])] = True
         has_rules = np.zeros(len(dictionary), bool)
         for table in tables:
             has_rules |= table.choice.per_item.any(axis=0)
@@ -90,7 +92,8 @@ class Content:
             labels = [i[len(starts[at]) :] for i, at in zip(labels, self.item_levels, strict=True)]
         self.named = bool(names)
         if names:
-            found = names["name"].take(pc.index_in(values, names["item"].cast(values.type)))
+            places = index_in(values, whole(names[ITEM]).cast(values.type))
+            found = names["name"].take(pa.array(places, mask=places < 0))
             labels = [name or label for name, label in zip(found.to_pylist(), labels, strict=True)]
         uses = Counter(labels)
         self.labels = [
@@ -143,7 +146,7 @@ class Content:
         rules, per_item, per_segment = table.choice
         assert rules is not None
         place = self._place[self._dictionary.value]
-        segment = self._dictionary.segment[pc.list_element(rules[SIDES[1]], 0)]
+        segment = self._dictionary.segment[pc.list_element(rules[CONSEQUENT], 0)]
         totals = np.array([self._per_value(side)[self._values] for side in per_item])
         numbers = self._numbers[per_item[:, self._numbers].any(axis=0)]
         return {

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 from fpdist.engine.files import Files
 from fpdist.errors import UsageError
-
-OPENING, FOOTER = b"<!doctype html>", b"<footer>Made by fpdist "
+from fpdist.model.contents import is_our_page
 
 
 def check_destination(
@@ -21,7 +20,7 @@ def check_destination(
             cause = "is a folder"
         elif files.resolve(path) in map(files.resolve, inputs):
             cause = "is the input"
-        elif _is_replaceable(files.read_bytes(path)):
+        elif is_our_page(files, path) or not files.read_bytes(path, 1):  # empty, as from mktemp
             return
         else:
             cause = "is not a page that fpdist wrote"
@@ -32,8 +31,3 @@ def check_destination(
 
 def cannot_write(path: str, option: str, error: OSError) -> UsageError:
     return UsageError(f"Cannot write {path}: {error.strerror or error}. Give another `{option}`.")
-
-
-def _is_replaceable(content: bytes) -> bool:
-    """A page of any release, or an empty file such as mktemp makes."""
-    return not content or (content.startswith(OPENING) and FOOTER in content)

@@ -13,6 +13,7 @@ from fpdist.engine.folder import Folder
 from fpdist.errors import UsageError
 from fpdist.model.manifest import MANIFEST
 from fpdist.model.model import Model
+from fpdist.model.publish import published
 from fpdist.model.reader import read_model
 from fpdist.report import DEFAULT_RULES, wording
 from fpdist.report.content import Content
@@ -58,7 +59,7 @@ def render(result_folder: str, rules: int = DEFAULT_RULES) -> str:
     """The report on a local result folder, holding at most this many of its best rules."""
     if "://" in result_folder:
         raise UsageError(f"A report is made from a local folder. Copy {result_folder} here first.")
-    return page_of_folder(Folder(result_folder), rules).html
+    return page_of_folder(Folder(published(LocalFiles(), result_folder)), rules).html
 
 
 def page_of_folder(folder: Folder, rules: int = DEFAULT_RULES) -> Page:

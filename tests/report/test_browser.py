@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
-from fpdist.report.page import Page
+import fpdist
+from fpdist.report.page import Page, page_of
 from tests.report.browsing import chart, column, dots, download, point_at, rules, tooltip
 
 TAG, QUOTES, FORMULA, TEA = "</script><b>x</b>", "7\" tin, 'big'", "=1+1", "緑茶 чай"
@@ -116,18 +118,16 @@ def test_download_holds_the_filtered_rules(page):
     }
 
 
-def test_segments_and_names(saved, open_report):
+def test_segments_and_names(open_html):
     table = pa.table(
         {
             "items": [[1, 2]] * 3 + [[3]] + [[1, 3], [1, 3], [2]],
             "<i>shop": [FORMULA] * 4 + [None] * 3,
         }
     )
-    folder = saved(table, min_count=2, segment_cols=["<i>shop"])
-    (folder / "names").mkdir()
+    model = fpdist.mine(table, min_count=2, segment_cols=["<i>shop"])._model
     names = pa.table({"item": [1, 2, 3], "name": [TAG, "jam", "jam"]})
-    pq.write_table(names, folder / "names" / "part-0.parquet")
-    page = open_report(folder)
+    page = open_html(page_of(replace(model, names=names)).html)
     assert page.locator("i, b").count() == 0
     assert page.text_content("#count") == "4 rules"
     assert {row["<i>shop"] for row in download(page)} == {"'=1+1", ""}

@@ -108,11 +108,11 @@ def test_what_is_not_a_whole_local_result_is_refused(saved, tmp_path):
         render("s3a://bucket/result")
     folder = saved(BASKETS, min_count=2)
     part = next((folder / "rules").glob("*.parquet"))
+    page = render(str(folder))
     (folder / "rules" / "copy.parquet").write_bytes(part.read_bytes())
-    with pytest.raises(DataError, match="rules has 4 rows instead of 2"):
-        render(str(folder))
+    assert render(str(folder)) == page
     part.write_bytes(b"cut short")
-    with pytest.raises(DataError, match="damaged: rules cannot be read"):
+    with pytest.raises(DataError, match="damaged: rules has a missing or changed file"):
         render(str(folder))
 
 

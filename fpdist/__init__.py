@@ -9,7 +9,7 @@ from fpdist.version import __version__
 if TYPE_CHECKING:
     from fpdist.api import load, mine
     from fpdist.explain.tree import tree
-    from fpdist.inputs.spark_layouts import baskets_from_long, baskets_from_one_hot
+    from fpdist.inputs.spark.frames import baskets_from_long, baskets_from_one_hot
     from fpdist.ml.estimator import FPGrowth
     from fpdist.ml.model import FPGrowthModel
     from fpdist.result import Result
@@ -19,8 +19,8 @@ _HOMES = {
     "FPGrowth": "fpdist.ml.estimator",
     "FPGrowthModel": "fpdist.ml.model",
     "Result": "fpdist.result",
-    "baskets_from_long": "fpdist.inputs.spark_layouts",
-    "baskets_from_one_hot": "fpdist.inputs.spark_layouts",
+    "baskets_from_long": "fpdist.inputs.spark.frames",
+    "baskets_from_one_hot": "fpdist.inputs.spark.frames",
     "load": "fpdist.api",
     "mine": "fpdist.api",
     "tree": "fpdist.explain.tree",

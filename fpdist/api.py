@@ -2,23 +2,16 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
-import pyarrow as pa
-
-from fpdist.columns import ITEMS, WEIGHT, segment_column
 from fpdist.engine.folder import Folder
-from fpdist.engine.threads import ThreadDataset, usable_cores
-from fpdist.errors import UsageError
-from fpdist.inputs.arrow_layouts import to_table
-from fpdist.inputs.layout import ROWS_WITHOUT_KEY, Layout, as_names
+from fpdist.inputs.keywords import split_keywords
+from fpdist.inputs.reader import from_memory, read_baskets
 from fpdist.model.model import Model
 from fpdist.model.reader import read_model
 from fpdist.result import Result
 from fpdist.settings import Settings
-
-ROWS_PER_THREAD = 1000
 
 
 def mine(
@@ -34,23 +27,26 @@ def mine(
 ) -> Result:
     """Mine frequent itemsets in this process, on all its cores.
 
-    `baskets` is an iterable of baskets, or an Arrow, pandas or Polars table in one of three
-    layouts. `parameters` are those of the estimator in snake case, such as `min_support`,
-    `min_confidence`, `target` and `top_k`: see `fpdist.settings.Settings`.
+    `baskets` is an iterable of baskets; a table of Arrow, pandas, Polars, NumPy or SciPy; or the
+    path of local files. `parameters` are those of the estimator in snake case, such as
+    `min_support`, `target` and `top_k` (see `fpdist.settings.Settings`), and the command's other
+    reading options, such as `where`, `item_sep`, `sheet` and `basket_field`.
     """
+    is_path = isinstance(baskets, str | os.PathLike)
+    parameters |= {"layout": layout, "items_col": items_col, "index_col": index_col}
+    parameters |= {"basket_col": basket_col, "item_col": item_col, "ignore_case": ignore_case}
+    source, how, parameters = split_keywords(os.fspath(baskets) if is_path else "", parameters)
     settings = Settings.of(parameters)
-    how = Layout(layout, items_col, as_names(basket_col), item_col, index_col, ignore_case)
-    table = to_table(
-        baskets, how, segment_cols=settings.segment_cols, weight_col=settings.weight_col
-    )
-    table = _inner(table, settings)
-    threads = int(np.clip(table.num_rows // ROWS_PER_THREAD, 1, usable_cores()))
-    rows = max(-(-table.num_rows // threads), 1)
-    parts = [table.slice(first, rows).to_batches() for first in range(0, table.num_rows, rows)]
-    schema = table.schema.set(0, pa.field(ITEMS, pa.list_(_plain(table[ITEMS].type.value_type))))
-    read = {"layout": how.kind, "ignore_case": ignore_case}
+    parts: dict[str, Any] = {"segment_cols": settings.segment_cols}
+    parts["weight_col"] = settings.weight_col
+    if is_path:
+        read = read_baskets(source, how, **parts)
+    else:
+        read = from_memory(baskets, how, source=source, **parts)
+    settings = replace(settings, segment_cols=read.segment_cols, weight_col=read.weight_col)
+    settings = settings.folded(ignore_case)
     return Result(
-        Model.fit(ThreadDataset.of(parts), schema, settings.folded(ignore_case), input=read)
+        Model.fit(read.batches, read.schema, settings, input=read.description, names=read.names)
     )
 
 
@@ -65,23 +61,3 @@ def warm(settings: Settings, rules: bool = True) -> None:
     wants_p = settings.max_p_value is not None or "p_value" in settings.measure_columns
     result = mine([["a", "b"], ["a"]], min_count=1, target=target, measures=["p_value"] * wants_p)
     _ = result.rules if rules else result.itemsets
-
-
-def _inner(table: pa.Table, settings: Settings) -> pa.Table:
-    """The columns under the names that the job uses."""
-    columns = {ITEMS: table[ITEMS]}
-    for index, name in enumerate(settings.segment_cols):
-        columns[segment_column(index)] = table[name].cast(_plain(table[name].type))
-    if settings.weight_col:
-        weights = columns[WEIGHT] = table[settings.weight_col]
-        kinds = pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_null
-        if not any(is_kind(weights.type) for is_kind in kinds):
-            raise UsageError(f"`weight_col` must hold numbers, but its type is {weights.type}.")
-    if ROWS_WITHOUT_KEY in table.column_names:
-        columns[ROWS_WITHOUT_KEY] = table[ROWS_WITHOUT_KEY]
-    return pa.table(columns)
-
-
-def _plain(kind: pa.DataType) -> pa.DataType:
-    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
-    return pa.string() if pa.types.is_null(kind) else kind

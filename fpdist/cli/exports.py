@@ -12,7 +12,7 @@ from pyspark.sql.types import ArrayType, BinaryType, DataType, MapType, StringTy
 
 from fpdist.engine.spark.hadoop import HadoopFiles
 from fpdist.errors import UsageError
-from fpdist.inputs.spark_cells import column
+from fpdist.inputs.spark.columns import column
 
 SPREADSHEET_ROWS = 1_048_575
 _FORMULA = r"^(?=\s*[=+\-@]|[\t\r])"

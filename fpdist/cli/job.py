@@ -1,9 +1,8 @@
 """What mining and recommending both do around their work: publish and export."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from itertools import chain
-from urllib.parse import unquote
 
 from pyspark.sql import DataFrame
 
@@ -22,7 +21,9 @@ class Job:
         self.spark = session.spark
         self.files = HadoopFiles(self.spark)
 
-    def publishing(self, read: DataFrame, manifest: str, *also: str) -> AbstractContextManager[str]:
+    def publishing(
+        self, read: Sequence[str], manifest: str, *also: str
+    ) -> AbstractContextManager[str]:
         """Stage the output, which must hold neither what is `read` nor the paths in `also`."""
         request = self.request
         named = filter(None, [request.source.path, request.source.item_names, *also])
@@ -30,7 +31,7 @@ class Job:
             self.files,
             request.output,
             overwrite=request.overwrite,
-            protect=chain(named, _folders_of(read)),
+            protect=chain(named, {file.rpartition("/")[0] for file in read}),
             manifest=manifest,
         )
 
@@ -54,8 +55,3 @@ class Job:
         self.log.stage(f"export the table {name}")
         frame.write.saveAsTable(name, mode="overwrite" if self.request.overwrite else "error")
         return f"the table {name}"
-
-
-def _folders_of(frame: DataFrame) -> Iterator[str]:
-    """Where a glob or a table really is. Lazy, as it matters only if the output exists."""
-    yield from {unquote(file).rpartition("/")[0] for file in frame.inputFiles()}

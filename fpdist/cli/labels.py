@@ -9,7 +9,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import ArrayType, StringType, StructField, StructType
 
-from fpdist.inputs.spark_cells import column
+from fpdist.inputs.spark.columns import column
 
 Names = Mapping[Any, str]
 

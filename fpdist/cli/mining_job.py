@@ -3,7 +3,6 @@
 import tempfile
 from dataclasses import replace
 
-import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
@@ -15,12 +14,12 @@ from fpdist.cli.options import Request
 from fpdist.cli.session import Session
 from fpdist.cli.terminal import Log
 from fpdist.engine.spark.compat import is_local
-from fpdist.engine.spark.dataset import SparkDataset
+from fpdist.engine.spark.dataset import small_frame
 from fpdist.engine.spark.folder import spark_folder
 from fpdist.inputs.reader import read_baskets
-from fpdist.inputs.spark_cells import column
-from fpdist.ml.frames import fit
+from fpdist.inputs.spark.columns import column
 from fpdist.model.manifest import ITEMS, ITEMSETS, MANIFEST, RULES, Manifest
+from fpdist.model.model import Model
 from fpdist.model.writer import write_model
 from fpdist.settings import Settings
 
@@ -53,21 +52,21 @@ def run(
         job.check_table(table, _LISTS[table] + _ORDER[table])
     log.stage("open the input")
     baskets = read_baskets(
-        job.spark,
         request.source,
         request.layout,
+        spark=job.spark,
         segment_cols=settings.segment_cols,
         weight_col=settings.weight_col,
     )
     settings = replace(settings, segment_cols=baskets.segment_cols, weight_col=baskets.weight_col)
 
-    with job.publishing(baskets.frame, MANIFEST) as staged:
-        batches = baskets.names and SparkDataset.of(baskets.names).collect()
-        model, _ = fit(
-            baskets.frame,
+    with job.publishing(baskets.files, MANIFEST) as staged:
+        model = Model.fit(
+            baskets.batches,
+            baskets.schema,
             settings,
             input=baskets.description,
-            names=pa.Table.from_batches(batches) if batches else None,
+            names=baskets.names,
             min_baskets=request.min_baskets,
             on_stage=on_stage,
         )
@@ -76,7 +75,9 @@ def run(
         )
         names: Names = {}
         if baskets.names is not None:
-            names = collect_names(baskets.names, job.read(f"{staged}/{ITEMS}"))
+            names = collect_names(
+                small_frame(job.spark, baskets.names), job.read(f"{staged}/{ITEMS}")
+            )
         for table in tables if request.export else []:
             frame = _best_first(job.read(f"{staged}/{table}"), table, settings)
             frame = with_names(frame, _LISTS[table], names)

@@ -17,6 +17,7 @@ T = TypeVar("T", bound="Layout | Source | Request")
 EXPORTS = ("csv", "jsonl")
 # A repeatable option takes one value each time.
 _SINGULAR = {"segment_cols": "segment_col", "basket_cols": "basket_col", "options": "option"}
+_SINGULAR |= {"basket_fields": "basket_field", "ignore_cols": "ignore_col"}
 
 
 def flag(name: str) -> str:

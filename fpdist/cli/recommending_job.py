@@ -1,7 +1,6 @@
 """The work of `fpdist recommend`: score each basket by a saved result's rules."""
 
 import json
-from dataclasses import replace
 
 import click
 from pyspark.sql import DataFrame, Observation
@@ -14,9 +13,11 @@ from fpdist.cli.session import Session
 from fpdist.cli.terminal import Log, printable
 from fpdist.engine.spark.folder import spark_folder
 from fpdist.errors import DataError, UsageError
+from fpdist.inputs.items import Cleaning
 from fpdist.inputs.reader import read_baskets
 from fpdist.inputs.secrets import redact
-from fpdist.inputs.spark_cells import column
+from fpdist.inputs.spark.columns import column
+from fpdist.inputs.spark.frames import as_frame
 from fpdist.ml.frames import Frames
 from fpdist.ml.scoring import scored as score
 from fpdist.model.manifest import ITEMS
@@ -35,24 +36,24 @@ def run(request: Request, session: Session, log: Log, result_folder: str, top: i
     log.stage("open the rules and the input")
     result = read_model(spark_folder(job.spark, result_folder))
     frames = Frames.of(job.spark, result)
-    ignore_case = bool(result.manifest.input.get("ignore_case"))
     baskets = read_baskets(
-        job.spark,
         request.source,
-        replace(request.layout, ignore_case=ignore_case),
+        request.layout,
+        spark=job.spark,
+        cleaning=Cleaning.of(result.manifest.input),
         segment_cols=result.settings.segment_cols,
         keep_key=True,
     )
     names: Names = {}
     if request.export or request.export_table:
-        _check_key(baskets.frame)
-        given = baskets.names or (result.names and frames.small(result.names))
+        _check_key(as_frame(baskets))
+        given = (known := baskets.names or result.names) and frames.small(known)
         names = collect_names(given, job.read(f"{result_folder}/{ITEMS}"))
 
-    with job.publishing(baskets.frame, RECORD, result_folder) as staged:
+    with job.publishing(baskets.files, RECORD, result_folder) as staged:
         log.stage("recommend")
         path = f"{staged}/{RECOMMENDATIONS}"
-        counts = _write(score(result, frames, baskets.frame, ITEMS, RECOMMENDATIONS, top), path)
+        counts = _write(score(result, frames, as_frame(baskets), ITEMS, RECOMMENDATIONS, top), path)
         if counts["baskets"] < request.min_baskets:
             raise DataError(
                 f"The input has {counted(counts['baskets'], 'basket')}, fewer than "

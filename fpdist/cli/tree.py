@@ -1,15 +1,15 @@
 """`fpdist tree`: the steps of FP-growth on a small file."""
 
+import os
 from dataclasses import fields
-from pathlib import Path
+from typing import Any
 
 import click
 
-from fpdist.errors import DataError, UsageError
 from fpdist.inputs.options import Source
 from fpdist.settings import PARAMETERS
 
-MOST_CHARACTERS = 100_000
+MOST_BYTES = 100_000
 _HELP = {field.name: field.metadata["help"] for field in fields(Source)}
 
 
@@ -39,37 +39,17 @@ def tree(
     click.echo(explain(baskets, min_count, item, groups))
 
 
-def _baskets(source: Source) -> list[list[str]]:
-    """Split the lines as `mine` does when it samples a file."""
-    from fpdist.inputs.dialect import Dialect, Spaces, is_delimited
+def _baskets(source: Source) -> Any:
+    """The file's lines, read as `mine` reads them."""
+    import pyarrow as pa
 
-    lines = _lines(source)
-    filled = [line for line in lines if line.strip()]
-    suffix = Path(source.path).suffix.lower()
-    rows = Spaces().rows(lines)
-    if source.sep or suffix in (".csv", ".tsv") or is_delimited(filled):
-        rows = Dialect.of(source, filled, "\t" if suffix == ".tsv" else ",").rows(lines)
-    for row in rows:
-        if row.end - row.start > 1:
-            raise DataError(
-                f"Line {row.start + 1} of {source.path} has a quote that does not close."
-            )
-    return [[cell for cell in row.cells if cell] for row in rows]
-
-
-def _lines(source: Source) -> list[str]:
+    from fpdist.columns import ITEMS
     from fpdist.explain.tree import too_large
+    from fpdist.inputs.layout import BASKETS, Layout
+    from fpdist.inputs.reader import read_baskets
 
-    try:
-        with open(source.path, encoding=source.encoding or "utf-8-sig") as file:
-            text = file.read(MOST_CHARACTERS + 1)
-    except LookupError:
-        raise UsageError(f"`encoding` is {source.encoding!r}, which is not known.") from None
-    except UnicodeError as error:
-        raise DataError(
-            f"{source.path} cannot be read as text ({error}). Give a plain text file, and if it is "
-            "not in UTF-8, its `encoding`."
-        ) from None
-    if len(text) > MOST_CHARACTERS:
-        raise too_large(f"{source.path} has more than {MOST_CHARACTERS:,} characters")
-    return [*text.split("\n"), ""]  # an open quote on the last line runs into the one added
+    if os.path.getsize(source.path) > MOST_BYTES:
+        raise too_large(f"{source.path} has more than {MOST_BYTES:,} bytes")
+    baskets = read_baskets(source, Layout(BASKETS))
+    lists = [batch[ITEMS] for batch in baskets.batches.collect()]
+    return pa.chunked_array(lists) if lists else []

@@ -1,1 +1,1 @@
-"""From files and tables to baskets. Only `options` and `secrets` work without Spark."""
+"""From files and tables to baskets, on Arrow. Only the folder `spark` imports PySpark."""

@@ -1,37 +1,18 @@
-"""How a table holds baskets: which column plays which part, and what its values mean.
-
-Spark and Arrow both follow these rules, so this module knows neither.
-"""
+"""How a table holds baskets: which column plays which part."""
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from fpdist.columns import ITEMS
 from fpdist.errors import UsageError
 
 BASKETS, LONG, ONE_HOT = LAYOUTS = ("baskets", "long", "one-hot")
-
-ITEMS = "items"
-ROWS_WITHOUT_KEY = "_rows_without_key"
-"""The column that counts, on rows with null items, the rows left out for a null key."""
-
-# A one-hot cell, trimmed and in lower case, is one of these words or a number of 0 or more.
-PRESENT = ("1", "true", "yes")
-ABSENT = ("0", "false", "no", "")
-NUMBER = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
-
-# Messages whose %s an executor fills in.
-NOT_ONE_HOT = (
-    "The one-hot column '%s' holds '%s'. A cell must be true, yes or a number above 0 for present, "
-    "or false, no, 0 or empty for absent. If the column is an id, name it in `index_col`. "
-    "If a file has lines above its header, give `skip_rows`."
-)
-TWO_WEIGHTS = (
-    "The basket %s has two weights, %s and %s. `weight_col` is the number of times that a whole "
-    "basket counts, so it must be the same on all of its rows."
-)
+PADDED = "padded"
+"""The baskets layout, where a table has an item or a gap in each cell."""
 
 LAYOUT_ADVICE = (
     "For a row per item, give `basket_col` and `item_col`. "
@@ -53,18 +34,13 @@ class Roles:
 
     layout: str
     items: tuple[str, ...]
-    """The array column, the item column, or the one-hot columns."""
+    """The column of lists, the item column, or the columns that each hold or stand for one."""
     key: tuple[str, ...] = ()
     segments: tuple[str, ...] = ()
     weight: str | None = None
-
-    def carried(self, keep_key: bool) -> list[str]:
-        """The columns that stand beside the items in the table of baskets."""
-        names = [*(self.key if keep_key else ()), *self.segments]
-        names += [] if self.weight is None else [self.weight]
-        if any(name.lower() == ITEMS for name in names):
-            raise UsageError(f"The name {ITEMS!r} is for the baskets' items. Rename that column.")
-        return list(dict.fromkeys(names))
+    basket_fields: tuple[str, ...] = ()
+    ids: tuple[str, ...] = ()
+    """The part of the key that was named as a basket's id."""
 
 
 @dataclass(frozen=True)
@@ -87,9 +63,19 @@ class Layout:
         None, "An id column that holds no item: its name, or its position from 0."
     )
     ignore_case: bool = _option(False, "Merge items that differ only in letter case.")
+    basket_fields: tuple[str, ...] = _option(
+        (), "In the long layout, a column that is filled on one row and holds for its whole basket."
+    )
+    ignore_cols: tuple[str, ...] = _option(
+        (), "Where a row is a basket, a column that holds no item and plays no other part."
+    )
+    trust_layout: bool = _option(
+        False, "Read the input as told, even if its first rows look like something else."
+    )
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "basket_cols", as_names(self.basket_cols))
+        for name in ("basket_cols", "basket_fields", "ignore_cols"):
+            object.__setattr__(self, name, as_names(getattr(self, name)))
         if self.layout is not None and self.layout not in LAYOUTS:
             raise UsageError(f"`layout` is {self.layout!r}, but must be baskets, long or one-hot.")
         given = {
@@ -97,6 +83,8 @@ class Layout:
             "item_col": (self.item_col, [LONG]),
             "items_col": (self.items_col, [BASKETS]),
             "index_col": (self.index_col, [BASKETS, ONE_HOT]),
+            "basket_field": (self.basket_fields or None, [LONG]),
+            "ignore_col": (self.ignore_cols or None, [BASKETS, ONE_HOT]),
         }
         for name, (value, layouts) in given.items():
             if value is not None and self.kind not in layouts:
@@ -114,6 +102,11 @@ class Layout:
         """The layout that applies, whether given or implied."""
         return self.layout or (LONG if self.basket_cols or self.item_col is not None else BASKETS)
 
+    @property
+    def is_checked(self) -> bool:
+        """Whether to refuse an input that looks like another layout."""
+        return not self.trust_layout and self.layout != BASKETS
+
     def roles(
         self,
         columns: Sequence[str],
@@ -122,25 +115,36 @@ class Layout:
         weight_col: str | None = None,
     ) -> Roles:
         """Give each of a table's columns its part. `arrays` are those that hold lists."""
-        segments = _find_all(columns, segment_cols, "segment_cols")
+        segments = find_columns(columns, segment_cols, "segment_cols")
         weight = None if weight_col is None else find_column(columns, weight_col, "weight_col")
-        key = self.index(columns)
-        if self.kind == ONE_HOT:
-            aside = {*key, *segments, weight}
-            items = tuple(name for name in columns if name not in aside)
-            if not items:
+        ids = key = self.index(columns)
+        aside = {*key, *segments, weight, *find_columns(columns, self.ignore_cols, "ignore_col")}
+        others = tuple(name for name in columns if name not in aside)
+        if self.kind == ONE_HOT or (self.kind == BASKETS and self._is_padded(others, arrays)):
+            if not others:
                 raise UsageError(f"No column is left for the items. {list_columns(columns)}")
-            return Roles(ONE_HOT, items, key, segments, weight)
+            return Roles(
+                ONE_HOT if self.kind == ONE_HOT else PADDED, others, key, segments, weight, ids=ids
+            )
         if self.kind == LONG:
-            key = _find_all(columns, self.basket_cols, "basket_col")
+            ids = key = find_columns(columns, self.basket_cols, "basket_col")
             item = find_column(columns, str(self.item_col), "item_col")
         else:
             item = self._array_column(columns, arrays)
-        if item in (*key, *segments, weight):
+        fields = find_columns(columns, self.basket_fields, "basket_field")
+        if item in (*key, *segments, weight, *fields):
             raise UsageError(f"The column {item!r} holds the items, so it can play no other part.")
         if self.kind == BASKETS and self.index_col is None:
             key = tuple(name for name in columns if name != item)
-        return Roles(self.kind, (item,), key, segments, weight)
+        return Roles(self.kind, (item,), key, segments, weight, fields, ids)
+
+    def _is_padded(self, columns: Sequence[str], arrays: Sequence[str]) -> bool:
+        """Whether each cell is an item, as said or as names such as 0, 1 or Item1, Item2 show."""
+        if arrays or self.items_col is not None or ITEMS in map(fold, columns):
+            return False
+        stems = {name.rstrip("0123456789") for name in columns}
+        is_numbered = len(stems) == 1 and stems.isdisjoint(columns)
+        return is_numbered or self.layout == BASKETS
 
     def index(self, columns: Sequence[str]) -> tuple[str, ...]:
         """The id columns: the one that was named, and those that have no name of their own."""
@@ -164,8 +168,19 @@ class Layout:
                 return candidates[0]
         raise UsageError(
             f"It is not clear where the baskets are. {list_columns(columns)} "
-            f"For a column that holds whole baskets, give `items_col`. {LAYOUT_ADVICE}"
+            f"For a column that holds whole baskets, give `items_col`. {LAYOUT_ADVICE} "
+            "If a row is a basket with an item in each cell, set `layout` to baskets."
         )
+
+
+@dataclass(frozen=True)
+class Parts:
+    """The parts that the user has given to columns."""
+
+    layout: Layout
+    segment_cols: tuple[str, ...] = ()
+    weight_col: str | None = None
+    keep_key: bool = False
 
 
 def as_names(names: Any) -> tuple[str, ...]:
@@ -176,8 +191,8 @@ def as_names(names: Any) -> tuple[str, ...]:
 
 
 def fold(name: str) -> str:
-    """A column's name without what people vary freely: letter case and outer spaces."""
-    return name.strip().casefold()
+    """A column's name without what people vary freely: letter case, spaces and Unicode form."""
+    return unicodedata.normalize("NFC", name).replace("\xa0", " ").strip().casefold()
 
 
 def find_column(columns: Sequence[str], name: str, option: str) -> str:
@@ -195,7 +210,7 @@ def find_column(columns: Sequence[str], name: str, option: str) -> str:
     )
 
 
-def _find_all(columns: Sequence[str], names: Sequence[str], option: str) -> tuple[str, ...]:
+def find_columns(columns: Sequence[str], names: Sequence[str], option: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(find_column(columns, name, option) for name in as_names(names)))
 
 
@@ -203,24 +218,3 @@ def list_columns(columns: Sequence[str], most: int = 20) -> str:
     shown = ", ".join(repr(name[:80]) for name in columns[:most]) or "none"
     more = f" and {len(columns) - most:,} more" if len(columns) > most else ""
     return f"The columns are {shown}{more}."
-
-
-def not_baskets(column: str, kind: object) -> UsageError:
-    return UsageError(
-        f"The column {column!r} has the type {kind}, but a basket must be an array of plain "
-        f"values, such as text or numbers. Name such a column in `items_col`. {LAYOUT_ADVICE}"
-    )
-
-
-def not_items(column: str, kind: object) -> UsageError:
-    return UsageError(
-        f"`item_col` {column!r} has the type {kind}, but an item must be a plain value, such as "
-        "text or a number. For a column that holds whole baskets, give `items_col` instead."
-    )
-
-
-def not_one_hot(column: str, kind: object) -> UsageError:
-    return UsageError(
-        f"The one-hot column {column!r} has the type {kind}, but must hold booleans, numbers or "
-        "words. If it is an id, name it in `index_col`."
-    )

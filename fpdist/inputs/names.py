@@ -1,56 +1,53 @@
 """The names that label items in the summary and the exports."""
 
-from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql import functions as F
-from pyspark.sql.types import DataType, StringType
+from contextlib import suppress
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fpdist.columns import ITEM
 from fpdist.errors import UsageError
-from fpdist.inputs import text
+from fpdist.inputs import cells
+from fpdist.inputs.convert import NUMBER
+from fpdist.inputs.items import Cleaning
 from fpdist.inputs.layout import fold, list_columns
-from fpdist.inputs.listing import TEXT, Listing
-from fpdist.inputs.options import Source
-from fpdist.inputs.spark_cells import column
-from fpdist.inputs.typed import read_typed
 
-ITEM, NAME = "item", "name"
+NAME = "name"
 
 
-def read_names(spark: SparkSession, path: str, encoding: str | None) -> DataFrame:
-    """The columns item and name of a file or, if it has only two columns, those."""
-    source = Source(path, encoding=encoding)
-    listing = Listing(spark, source)
-    format = listing.format()
-    if format not in text.FORMATS:
-        frame = read_typed(spark, source, format)
-        return frame.select(*(column(frame.columns[n]) for n in _positions(frame.columns, path)))
-    file = text.Text(listing, "csv" if format == TEXT else format, has_header=True)
-    first = file.header.names
-    positions = _positions(first, path)
-    frame = file.cells(ragged=False).select(*map(text.cell, positions))
-    if {ITEM, NAME} <= set(map(fold, first)):
-        return frame
-    # The first line may be a header or a pair. As a pair, a header only names an unknown item.
-    return frame.union(spark.range(1).select(*(F.lit(first[n]) for n in positions)))
-
-
-def for_items(pairs: DataFrame, kind: DataType, ignore_case: bool) -> DataFrame:
-    """Pairs of item and name, with the item in the baskets' type and one name for each."""
-    pairs = pairs.toDF(ITEM, NAME)
-    item = F.expr(f"try_cast({ITEM} AS {kind.simpleString()})")
-    if ignore_case and isinstance(kind, StringType):
-        item = F.lower(item)
-    typed = pairs.select(item.alias(ITEM), F.col(NAME).cast(StringType()))
-    known = typed.where(F.col(ITEM).isNotNull() & (F.col(NAME) != ""))
-    return known.groupBy(ITEM).agg(F.min(NAME).alias(NAME))
-
-
-def _positions(columns: list[str], path: str) -> list[int]:
-    folded = list(map(fold, columns))
+def pairs_in(table: pa.Table, path: str, may_lack_header: bool) -> pa.Table:
+    """The columns item and name of a table or, if it has only two columns, those."""
+    folded = list(map(fold, table.column_names))
     if ITEM in folded and NAME in folded:
-        return [folded.index(ITEM), folded.index(NAME)]
-    if len(columns) == 2:
-        return [0, 1]
-    raise UsageError(
-        f"`item_names` {path} must have two columns, or the columns item and name. "
-        f"{list_columns(columns)}"
-    )
+        return table.select([folded.index(ITEM), folded.index(NAME)])
+    if len(folded) != 2:
+        raise UsageError(
+            f"`item_names` {path} must have two columns, or the columns item and name. "
+            f"{list_columns(table.column_names)}"
+        )
+    if not (may_lack_header and all(map(cells.is_texts, table.schema.types))):
+        return table
+    # The first line may be a header or a pair. As a pair, a header only names an unknown item.
+    first = pa.table([[name] for name in table.column_names], schema=table.schema)
+    return pa.concat_tables([first, table])
+
+
+def for_items(pairs: pa.Table, kind: pa.DataType, cleaning: Cleaning) -> pa.Table:
+    """Pairs of item and name, with the item as the baskets have it, and one name for each."""
+    items = cleaning(_as_type(cells.plain(pairs[0]), kind))
+    typed = pa.table({ITEM: items, NAME: cells.plain(pairs[1]).cast(pa.string())}).drop_null()
+    known = typed.filter(pc.not_equal(typed[NAME], ""))
+    least = known.group_by(ITEM, use_threads=False).aggregate([(NAME, "min")])
+    return pa.table({ITEM: least[ITEM], NAME: least[f"{NAME}_min"]})
+
+
+def _as_type(items: pa.Array, kind: pa.DataType) -> pa.Array:
+    """Null for a value that the type cannot hold."""
+    if cells.is_texts(items.type) and cells.is_number(kind):
+        items = pc.if_else(pc.match_substring_regex(items, NUMBER), items, cells.NO_TEXT)
+    with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return items.cast(kind)
+    if len(items) < 2:
+        return pa.nulls(len(items), kind)
+    half = len(items) // 2
+    return pa.concat_arrays([_as_type(items[:half], kind), _as_type(items[half:], kind)])

@@ -1,114 +1,235 @@
-"""From a source and a layout to a table of baskets."""
+"""The ways in: files and other sources, data in memory, and a Spark DataFrame."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Any
 
-from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql import functions as F
-from pyspark.sql.types import ArrayType, StringType
+import pyarrow as pa
 
-from fpdist.errors import DataError, UsageError
-from fpdist.inputs import names, text
-from fpdist.inputs.layout import BASKETS, ITEMS, Layout, as_names
-from fpdist.inputs.listing import Listing
+from fpdist.columns import ITEMS
+from fpdist.errors import DataError, FpdistError, UsageError
+from fpdist.inputs import formats, names
+from fpdist.inputs.baskets import Baskets
+from fpdist.inputs.columnar import ColumnarTable
+from fpdist.inputs.condition import runs_on_arrow
+from fpdist.inputs.files import HADOOP_CODECS, Listing, LocalListing, codec, local_path
+from fpdist.inputs.items import Cleaning
+from fpdist.inputs.layout import Layout, Parts, as_names
 from fpdist.inputs.options import Source
+from fpdist.inputs.plan import Plan
 from fpdist.inputs.secrets import redact, redact_options
-from fpdist.inputs.spark_cells import column, trimmed_items
-from fpdist.inputs.spark_layouts import arrange, roles_in
-from fpdist.inputs.table import Request, Table
-from fpdist.inputs.text_table import read_text
-from fpdist.inputs.typed import read_typed
-from fpdist.inputs.where import filter_rows
+from fpdist.inputs.table import Table
+from fpdist.inputs.text.tables import open_text
 
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame, SparkSession
 
-@dataclass(frozen=True)
-class Baskets:
-    frame: DataFrame
-    """A row per basket, not read yet: `items`, the segment columns and the weight column."""
-    segment_cols: tuple[str, ...]
-    weight_col: str | None
-    names: DataFrame | None
-    """The columns item and name, with a row per item."""
-    description: dict[str, Any]
-    """What is read and how, for run.json. It holds no secrets."""
+# Options of Spark's readers that are honoured, or change nothing, in process.
+_OUR_OPTIONS = {"sep", "delimiter", "quote", "escape", "multiline", "header", "inferschema"}
+_OUR_OPTIONS |= {"encoding", "charset", "recursivefilelookup"}
 
 
 def read_baskets(
-    spark: SparkSession,
+    source: Source,
+    layout: Layout,
+    *,
+    spark: "SparkSession | None" = None,
+    segment_cols: Sequence[str] = (),
+    weight_col: str | None = None,
+    keep_key: bool = False,
+    cleaning: Cleaning | None = None,
+) -> Baskets:
+    """Read a source on Spark or, without a session, in this process.
+
+    With `keep_key` the baskets also have the columns that identify them. To score baskets, give
+    the `cleaning` of the model's own input.
+    """
+    parts = Parts(layout, as_names(segment_cols), weight_col, keep_key)
+    with _explained(source):
+        return _baskets(_open(source, parts, spark), source, parts, cleaning, spark)
+
+
+def from_memory(
+    data: Any,
+    layout: Layout,
+    *,
+    source: Source | None = None,
+    segment_cols: Sequence[str] = (),
+    weight_col: str | None = None,
+    keep_key: bool = False,
+    cleaning: Cleaning | None = None,
+) -> Baskets:
+    """Lists, arrays or a table of Arrow, pandas or Polars. A `source` adds options, not a path."""
+    from fpdist.inputs.memory.frames import open_memory
+
+    source = source or Source("")
+    source.refuse_file_options()
+    parts = Parts(layout, as_names(segment_cols), weight_col, keep_key)
+    with _explained(source):
+        return _baskets(open_memory(data, parts), source, parts, cleaning, None)
+
+
+def from_frame(
+    frame: "DataFrame",
+    layout: Layout,
+    *,
+    source: Source | None = None,
+    segment_cols: Sequence[str] = (),
+    weight_col: str | None = None,
+    keep_key: bool = False,
+    cleaning: Cleaning | None = None,
+) -> Baskets:
+    """A Spark DataFrame. Under the layout baskets, if it is named, this runs no job."""
+    from fpdist.inputs.spark.table import FrameTable
+
+    source = source or Source("")
+    source.refuse_file_options()
+    parts = Parts(layout, as_names(segment_cols), weight_col, keep_key)
+    return _baskets(FrameTable(frame), source, parts, cleaning, frame.sparkSession)
+
+
+def read_table(source: Source, spark: "SparkSession | None" = None) -> pa.Table:
+    """A small table under a header, whole. The cells of a text file are trimmed text."""
+    source = replace(source, options={**source.options, "header": "true"})
+    with _explained(source):
+        return _open(source, None, spark).whole()
+
+
+def needs_spark(source: Source) -> str | None:
+    """What in the source only Spark can read, if anything. What is wrong is left for the reader."""
+    if (reason := _not_local(source)) or not source.where:
+        return reason
+    with suppress(FpdistError, OSError):
+        format = source.format or formats.format_of(LocalListing(source))
+        typed = None if format in formats.DELIMITED else _open(source, None, None)
+        if not runs_on_arrow(source, typed):
+            return "a condition that only Spark can evaluate"
+    return None
+
+
+def check(
     source: Source,
     layout: Layout,
     *,
     segment_cols: Sequence[str] = (),
     weight_col: str | None = None,
-    keep_key: bool = False,
-) -> Baskets:
-    """Plan the reading of a source. Its rows are checked by the job that scans the frame.
+) -> None:
+    """Raise what the first rows of local files show to be wrong, without starting Spark."""
+    if _not_local(source) is None:
+        parts = Parts(layout, as_names(segment_cols), weight_col)
+        with _explained(source):
+            Plan(_open(source, parts, None), source, parts).try_first_rows()
+            _item_names(source, None)
 
-    With `keep_key` the frame also has the columns that identify a basket.
-    """
+
+def _not_local(source: Source) -> str | None:
+    if source.format == "table":
+        return "a catalog table"
+    if source.format == "jdbc" or source.path.startswith("jdbc:"):
+        return "a database"
+    if not all(map(local_path, filter(None, [source.path, source.item_names]))):
+        return "a path on another file system"
+    if unknown := sorted(name for name in source.options if name.lower() not in _OUR_OPTIONS):
+        return f"the option {unknown[0]} of a Spark source"
+    format = source.format
     try:
-        table = _read(spark, source, Request(layout, as_names(segment_cols), weight_col))
-        pairs = table.names
-        if source.item_names is not None:
-            pairs = names.read_names(spark, source.item_names, source.encoding)
+        listing = LocalListing(source)
+        if any(codec(file) in HADOOP_CODECS for file in listing.paths):
+            return "a file in one of Hadoop's own compressions"
+        format = format or formats.format_of(listing)
+    except (FpdistError, OSError):
+        if "{" in source.path:
+            return "a glob with braces"
+    return None if format is None or format in formats.OURS else f"the format {format}"
+
+
+def _open(source: Source, parts: Parts | None, spark: "SparkSession | None") -> Table:
+    """Without `parts`, text is a table under a header."""
+    format = source.format or ("jdbc" if source.path.startswith("jdbc:") else None)
+    listing: Listing | None = None
+    if spark is None:
+        if reason := _not_local(source):
+            raise UsageError(
+                f"Only Spark can read {reason}. Run the command fpdist mine on Spark, or give "
+                "fpdist.FPGrowth a DataFrame."
+            )
+        listing = LocalListing(source)
+    elif format is None or format in (*formats.OURS, "avro"):
+        from fpdist.inputs.spark.files import SparkListing
+
+        listing = SparkListing(spark, source)
+    format = format or formats.format_of(listing) if listing else format
+    assert format is not None
+    if source.sheet is not None and format != formats.EXCEL:
+        raise UsageError("`sheet` is for a workbook, such as an .xlsx file.")
+    if listing and format in formats.DELIMITED:
+        return open_text(listing, format, parts)
+    if source.sep or (source.skip_rows and format != formats.JSON):
+        raise UsageError(f"`sep` and `skip_rows` are for delimited text, not for {format}.")
+    if listing and format == formats.JSON:
+        from fpdist.inputs.text.json_lines import JsonTable
+
+        return JsonTable(listing)
+    if spark is None:
+        assert listing is not None
+        return ColumnarTable(listing, format)
+    from fpdist.inputs.spark.sources import open_typed
+
+    return open_typed(spark, source, format, listing)
+
+
+def _baskets(
+    table: Table,
+    source: Source,
+    parts: Parts,
+    cleaning: Cleaning | None,
+    spark: "SparkSession | None",
+) -> Baskets:
+    plan = Plan(table, source, parts, cleaning)
+    roles, schema = plan.roles, plan.schema()
+    pairs = table.item_names() if source.item_names is None else _item_names(source, spark)
+    if pairs is not None:
+        pairs = names.for_items(pairs, schema.field(ITEMS).type.value_type, plan.cleaning)
+    return Baskets(
+        plan.batches(),
+        schema,
+        roles.segments,
+        roles.weight,
+        roles.key if parts.keep_key else (),
+        pairs,
+        _describe(source, parts.layout, plan),
+        tuple(table.files),
+    )
+
+
+def _item_names(source: Source, spark: "SparkSession | None") -> pa.Table | None:
+    if source.item_names is None:
+        return None
+    table = _open(Source(source.item_names, encoding=source.encoding), None, spark)
+    return names.pairs_in(table.whole(), source.item_names, may_lack_header=table.is_text)
+
+
+def _describe(source: Source, layout: Layout, plan: Plan) -> dict[str, Any]:
+    found = {**asdict(source), **asdict(layout), **plan.table.details, "layout": layout.kind}
+    found |= {"options": redact_options(source.options), "cleaning": plan.cleaning.record()}
+    if layout.basket_cols:
+        found |= {"basket_cols": plan.roles.key, "item_col": plan.roles.items[0]}
+    elif layout.items_col is not None:
+        found["items_col"] = plan.roles.items[0]
+    for name in ("path", "where", "item_names"):
+        found[name] = found[name] and redact(found[name], source.options)
+    is_kept = ("cleaning", "ignore_case", "index_col").__contains__
+    return {
+        name: list(value) if isinstance(value, tuple) else value
+        for name, value in found.items()
+        if value or (is_kept(name) and value is not None)
+    }
+
+
+@contextmanager
+def _explained(source: Source) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise DataError(redact(f"The input cannot be read: {error}", source.options)) from None
-    roles = table.roles
-    frame = _split_items(table, source.item_sep)
-    frame = arrange(frame, roles, ignore_case=layout.ignore_case, keep_key=keep_key)
-    if pairs is not None:
-        kind = frame.schema[ITEMS].dataType
-        assert isinstance(kind, ArrayType)
-        pairs = names.for_items(pairs, kind.elementType, layout.ignore_case)
-    return Baskets(frame, roles.segments, roles.weight, pairs, _describe(source, layout, table))
-
-
-def _read(spark: SparkSession, source: Source, request: Request) -> Table:
-    format = source.format or ("jdbc" if source.path.startswith("jdbc:") else None)
-    if format is None or format in text.FORMATS:
-        listing = Listing(spark, source)
-        format = format or listing.format()
-        if format in text.FORMATS:
-            return read_text(listing, format, request)
-    if source.sep or (source.skip_rows and format != "json"):
-        raise UsageError(f"`sep` and `skip_rows` are for delimited text, not for {format}.")
-    frame = read_typed(spark, source, format)
-    roles = roles_in(frame, request.layout, request.segment_cols, request.weight_col)
-    if source.where:
-        frame = filter_rows(frame, source.where, frame.columns)
-    return Table(frame, roles, {"format": format})
-
-
-def _split_items(table: Table, sep: str | None) -> DataFrame:
-    """Turn a column of texts such as 'milk|bread' into arrays."""
-    frame, name = table.frame, table.roles.items[0]
-    joined = table.roles.layout == BASKETS and isinstance(frame.schema[name].dataType, StringType)
-    if not joined:
-        if sep is not None:
-            raise UsageError("`item_sep` is for baskets that are texts, such as 'milk|bread'.")
-        return frame
-    if sep is None:
-        raise UsageError(
-            f"The column {name!r} has the type string, not array. If it lists a basket's items, "
-            "give the character between them in `item_sep`. If it holds one item, give "
-            "`basket_col` and `item_col`."
-        )
-    return frame.withColumn(name, trimmed_items(F.split(column(name), re.escape(sep))))
-
-
-def _describe(source: Source, layout: Layout, table: Table) -> dict[str, Any]:
-    roles = table.roles
-    found = {**asdict(source), **asdict(layout), **table.details, "layout": layout.kind}
-    found["options"] = redact_options(source.options)
-    if layout.basket_cols:
-        found |= {"basket_cols": list(roles.key), "item_col": roles.items[0]}
-    elif layout.items_col is not None:
-        found["items_col"] = roles.items[0]
-    found["skip_rows"] = source.skip_rows or None
-    return {
-        name: redact(value, source.options) if name in ("path", "where", "item_names") else value
-        for name, value in found.items()
-        if value not in (None, (), {})
-    }

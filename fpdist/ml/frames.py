@@ -12,8 +12,8 @@ from fpdist.engine.dataset import Dataset
 from fpdist.engine.spark import compat
 from fpdist.engine.spark.dataset import SparkDataset, small_frame
 from fpdist.errors import UsageError
-from fpdist.inputs import spark_columns as columns
-from fpdist.inputs.spark_cells import column
+from fpdist.inputs.spark import columns
+from fpdist.inputs.spark.columns import column
 from fpdist.model.model import Model
 from fpdist.settings import Settings
 

@@ -11,8 +11,8 @@ from pyspark.sql import types as T
 from fpdist.columns import ITEMS, segment_column
 from fpdist.engine.spark import compat, worker
 from fpdist.errors import DataError, UsageError
-from fpdist.inputs import spark_columns as columns
-from fpdist.inputs.spark_cells import column
+from fpdist.inputs.spark import columns
+from fpdist.inputs.spark.columns import column
 from fpdist.ml.frames import Frames
 from fpdist.model.model import Model
 from fpdist.rules.recommend import FIELDS

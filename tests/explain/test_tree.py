@@ -103,8 +103,8 @@ def test_refusals(baskets, options, error, message):
 @pytest.mark.parametrize(
     ("content", "error", "message"),
     [
-        ("crème,b".encode("windows-1252"), DataError, "its encoding"),
-        (b'a,b\na,"b', DataError, "Line 2 .* quote"),
+        ("crème,b".encode("windows-1252"), DataError, "not valid utf-8.*Give encoding"),
+        (b'a,b\na,"b', DataError, 'quote that does not close.*a,"b'),
         (b"a,b\n" * 30_000, LimitError, "too large to read"),
     ],
     ids=["encoding", "quote", "size"],

@@ -1,11 +1,9 @@
 import gzip
-from dataclasses import fields
 
 import pytest
 
 from fpdist.errors import explained
-from fpdist.inputs.layout import Layout
-from fpdist.inputs.options import Source
+from fpdist.inputs.keywords import split_keywords
 from fpdist.inputs.reader import read_baskets
 
 
@@ -21,36 +19,38 @@ def save(tmp_path):
     return save
 
 
+@pytest.fixture(params=["local", pytest.param("spark", marks=pytest.mark.slow)])
+def session(request):
+    """What `read_baskets` takes for each engine."""
+    return request.getfixturevalue("spark") if request.param == "spark" else None
+
+
 @pytest.fixture
-def plan(spark):
+def plan(session):
     """`read_baskets`, with the fields of a source and a layout as keywords."""
 
     def plan(path, **options):
-        source, layout = (
-            {f.name: options.pop(f.name) for f in fields(kind) if f.name in options}
-            for kind in (Source, Layout)
-        )
+        source, layout, rest = split_keywords(str(path), options)
         with explained(str):
-            return read_baskets(spark, Source(str(path), **source), Layout(**layout), **options)
+            return read_baskets(source, layout, spark=session, **rest)
 
     return plan
 
 
 @pytest.fixture
 def rows(plan):
-    """The rows that are baskets, sorted, each as a tuple that ends in its sorted items."""
+    """The rows that are baskets, sorted: each its key, segments, weight and sorted items."""
 
     def rows(path, **options):
+        baskets = plan(path, **options)
         with explained(str):
-            frame = plan(path, **options).frame
-            found = frame.where("items IS NOT NULL").collect()
-        beside = [name for name in frame.columns if name not in ("items", "_rows_without_key")]
+            batches = baskets.batches.collect()
+        assert all(batch.schema.names == baskets.schema.names for batch in batches)
+        kinds = ("key", "segment", "weight")
+        beside = [name for kind in kinds for name in baskets.schema.names if name.startswith(kind)]
+        found = [row for batch in batches for row in batch.to_pylist() if row["items"] is not None]
         return sorted(
-            (
-                (*(row[name] for name in beside), sorted(set(row["items"]) - {None}))
-                for row in found
-            ),
-            key=str,
+            ((*map(row.get, beside), sorted(set(row["items"]) - {None})) for row in found), key=str
         )
 
     return rows

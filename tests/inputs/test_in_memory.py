@@ -8,9 +8,11 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
+from fpdist.columns import ROWS_WITHOUT_KEY
 from fpdist.errors import DataError, UsageError
-from fpdist.inputs.arrow_layouts import to_table
-from fpdist.inputs.layout import ROWS_WITHOUT_KEY, Layout
+from fpdist.inputs.keywords import split_keywords
+from fpdist.inputs.layout import Layout
+from fpdist.inputs.reader import from_memory
 
 BASKETS = [["a", "b"], [], ["c"]]
 ONE_HOT = {"a": [1, 0, 0], "b": [1, 0, 0], "c": [0, 0, 1]}
@@ -18,8 +20,15 @@ LONG = Layout(basket_cols=("order",), item_col="item")
 tables = pytest.mark.parametrize("table", [pa.table, pd.DataFrame, pl.DataFrame])
 
 
-def baskets(data, **layout):
-    lists = to_table(data, Layout(**layout))["items"].to_pylist()
+def to_table(data, layout, **parts):
+    read = from_memory(data, layout, **parts)
+    rows = [row for batch in read.batches.collect() for row in batch.to_pylist()]
+    return pa.Table.from_pylist(rows, read.schema)
+
+
+def baskets(data, **options):
+    source, layout, _ = split_keywords("", options)
+    lists = to_table(data, layout, source=source)["items"].to_pylist()
     return [b and sorted(item for item in b if item is not None) for b in lists]
 
 
@@ -84,9 +93,10 @@ def test_a_null_basket_is_not_an_empty_one():
         ([[1], [True]], "mixed types"),
         ([[2**70]], "64 bits"),
         ([[object()]], "plain values"),
-        ([[("a", 1)]], "plain values"),
+        ([[("a", 1), ("a", "b")]], "mixed types"),
+        ([[("a", 1), "a"]], "mixed types"),
         ([[["a"]]], "plain values"),
-        ("baskets.csv", "read it first"),
+        (7, "list of lists, a table or a path"),
         ({1: ["a"]}, "values"),
         (np.eye(2, dtype=bool), "one-hot"),
         (pd.Series(["a,b"]), "must be an array"),
@@ -102,7 +112,7 @@ def test_what_is_not_baskets_is_explained(data, cause):
 def test_long_rows_without_a_key_are_counted(table):
     data = table({"Order": [1, 2, None, 1, 3, None], "ITEM": ["a", "b", "x", "c", None, "y"]})
     assert to_table(data, LONG).to_pydict() == {
-        "items": [["a", "c"], ["b"], [None], None],
+        "items": [["a", "c"], ["b"], [], None],
         ROWS_WITHOUT_KEY: [0, 0, 0, 2],
     }
 
@@ -112,8 +122,9 @@ def test_long_segments_join_the_key(table):
     data = table({"order": [1] * 4, "item": [1, 2, 3, 4], "s": ["x", None] * 2, "w": [2, 5] * 2})
     assert to_table(data, LONG, segment_cols=["S"], weight_col="W").to_pydict() == {
         "items": [[1, 3], [2, 4]],
-        "S": ["x", None],
-        "W": [2, 5],
+        "segment_0": ["x", None],
+        "weight": [2, 5],
+        ROWS_WITHOUT_KEY: [0, 0],
     }
 
 
@@ -129,7 +140,7 @@ def test_a_basket_has_one_weight():
     with pytest.raises(DataError, match="basket 7 has two weights, 1 and 2"):
         to_table(pa.table({**data, "w": [2, 1]}), LONG, weight_col="w")
     half_null = to_table(pa.table({**data, "w": [2, None]}), LONG, weight_col="w")
-    assert half_null["w"].to_pylist() == [None]
+    assert half_null["weight"].to_pylist() == [None]
 
 
 def test_long_items_of_mixed_types():
@@ -173,7 +184,7 @@ def test_one_hot_names_a_wrong_value(value):
 
 @pytest.mark.slow
 def test_spark_is_not_imported():
-    code = "import sys, fpdist.inputs.arrow_layouts, fpdist.inputs.options, fpdist.inputs.secrets"
+    code = "import sys, fpdist.inputs.reader, fpdist.inputs.condition.compiler"
     subprocess.run(
         [sys.executable, "-c", f"{code}; assert 'pyspark' not in sys.modules"], check=True
     )

@@ -1,9 +1,10 @@
 """Which first rows are taken for a table, a header or a title."""
 
+import pyarrow as pa
 import pytest
 
 from fpdist.errors import UsageError
-from fpdist.inputs import looks
+from fpdist.inputs import checks, looks
 
 
 def rows(text):
@@ -62,5 +63,5 @@ def test_a_title_above_baskets():
 
 def test_an_id_among_one_hot_columns():
     with pytest.raises(UsageError, match="index_col"):
-        looks.refuse_id_column("no", [str(n) for n in range(20)])
-    looks.refuse_id_column("tea", [str(n % 5) for n in range(20)])
+        checks.refuse_other_columns(pa.table({"no": [str(n) for n in range(20)]}))
+    checks.refuse_other_columns(pa.table({"tea": [str(n % 5) for n in range(20)]}))

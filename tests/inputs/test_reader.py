@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from pyarrow import orc
-from pyspark.sql import functions as F
 
 from fpdist.errors import DataError, UsageError
 
 LONG = {"basket_cols": ("order",), "item_col": "item"}
+on_spark = pytest.mark.parametrize("session", ["spark"], indirect=True)
 TABLE = pa.table({"id": [1, 2, 3], "goods": [[7, 8], [], None]})
 
 
@@ -23,14 +23,14 @@ def test_items_keep_their_type(rows, tmp_path, name, module):
     assert rows(tmp_path, keep_key=True) == [(1, [7, 8]), (2, [])]
 
 
-def test_nanosecond_timestamps_are_timestamps(rows, tmp_path):
+def test_nanosecond_timestamps_are_timestamps(session, rows, tmp_path):
     days = [datetime.datetime(2020, 5, day, 12, 0, 0, 123456) for day in (1, 3)]
     naive = pa.array(days, pa.timestamp("ns"))
     table = pa.table(
         {"at": naive, "utc": naive.cast(pa.timestamp("ns", "UTC")), "items": [[1], [2]]}
     )
     pq.write_table(table, tmp_path / "a.parquet")
-    where = "at > '2020-05-02' AND unix_seconds(utc) = 1588507200"
+    where = "at > '2020-05-02'" + (" AND unix_seconds(utc) = 1588507200" if session else "")
     assert rows(tmp_path, where=where, segment_cols=["at"]) == [(days[1], [2])]
 
 
@@ -47,21 +47,24 @@ def test_json(read, save, content, options):
     assert read(save(content, "a.jsonl"), **options) == [["a", "b"], ["c"]]
 
 
+@on_spark
 def test_a_catalog_table(spark, read):
     spark.sql("CREATE TEMP VIEW lines AS VALUES (1, 'a'), (1, 'b'), (2, 'c') AS t(order, item)")
     assert read("lines", format="table", where="order = 1", **LONG) == [["a", "b"]]
     spark.catalog.dropTempView("lines")
 
 
+@on_spark
 def test_a_database_and_its_password(spark, plan, tmp_path):
     url = "jdbc:derby:memory:shop;create=true;password=hunter2"
     spark._jvm.System.setProperty("derby.stream.error.file", str(tmp_path / "derby.log"))
     spark.sql("SELECT 1 AS order, 5 AS item").write.jdbc(url, "lines")
     baskets = plan(url, options={"dbtable": "lines", "password": "hunter2"}, **LONG)
-    assert baskets.frame.first()["items"] == [5]
+    assert baskets.batches.collect()[0]["items"].to_pylist() == [[5]]
     assert "hunter2" not in json.dumps(baskets.description)
 
 
+@on_spark
 def test_another_file_system(read, save):
     folder = save("order,item\n1,a\n", "in/a.csv.gz").parent
     mount = {"fs.viewfs.mounttable.inputs.link./shop": folder.as_uri()}
@@ -73,17 +76,14 @@ def test_another_file_system(read, save):
     [
         ({}, {}, DataError, "does not exist"),
         ({}, {"format": "parquet"}, DataError, "does not exist"),
-        ({}, {"format": "parket"}, UsageError, "no source for the format 'parket'"),
         ({"_SUCCESS": ""}, {}, DataError, "nothing to read"),
         ({"a.csv": "a", "notes.md": "b"}, {}, UsageError, "several kinds.*glob"),
-        ({"a.parquet": "a", "_delta_log/0.json": ""}, {}, UsageError, "'delta'.*package"),
         ({"a.parquet": "half a file"}, {}, DataError, "cannot be read as parquet"),
         ({"a.parquet": "a"}, {"skip_rows": 1}, UsageError, "for delimited text"),
         ({"a.json": '{"items": ["a"]}\n{"items": ["b'}, {}, DataError, 'not a JSON object: {"it'),
         ({"a.json": '{\n"items": ["a"]}'}, {}, DataError, "multiLine=true"),
         ({"a.json": '{"order": 1, "item": "a"}'}, {}, UsageError, "'item', 'order'.*basket_col"),
         ({"part": '{"a": "}{"}\n{"a": 1}{"a": 2}'}, {}, DataError, 'one JSON object: {"a": 1}'),
-        ({"10:30.csv": "a"}, {}, DataError, "colon"),
         ({"a.txt": "1 -1 2 3 -1 -2\n"}, {}, DataError, "SPMF sequence"),
     ],
 )
@@ -94,6 +94,19 @@ def test_an_unreadable_source_is_explained(plan, save, tmp_path, files, options,
         plan(tmp_path / "in", **options)
 
 
+@on_spark
+@pytest.mark.parametrize(
+    ("files", "options", "error", "cause"),
+    [
+        ({}, {"format": "parket"}, UsageError, "no source for the format 'parket'"),
+        ({"a.parquet": "a", "_delta_log/0.json": ""}, {}, UsageError, "'delta'.*package"),
+        ({"10:30.csv": "a"}, {}, DataError, "colon"),
+    ],
+)
+def test_what_spark_cannot_read_is_explained(plan, save, tmp_path, files, options, error, cause):
+    test_an_unreadable_source_is_explained(plan, save, tmp_path, files, options, error, cause)
+
+
 @pytest.mark.parametrize(
     "content",
     ["7;tea\n8;jam\n", "sku,label\n7,tea\n7,teas\n8,jam\n9,\n", "Name,x,Item\ntea,,7\njam,,8\n"],
@@ -101,15 +114,18 @@ def test_an_unreadable_source_is_explained(plan, save, tmp_path, files, options,
 def test_names_take_the_type_of_the_items(plan, save, tmp_path, content):
     pq.write_table(TABLE, tmp_path / "a.parquet")
     names = plan(tmp_path / "a.parquet", item_names=str(save(content))).names
-    assert sorted(map(tuple, names.collect())) == [(7, "tea"), (8, "jam")]
+    assert names.sort_by("item").to_pydict() == {"item": [7, 8], "name": ["tea", "jam"]}
 
 
 def test_the_description_and_the_rows_left_out(plan, save):
     path = save("Order;Item\n1;A\n;b\n ;c\n")
     names = str(save("item,name\nA,Tea\n", "names.csv"))
     baskets = plan(path, **LONG, ignore_case=True, item_names=names)
-    assert sorted(map(tuple, baskets.frame.collect()), key=str) == [(None, 2), (["a"], 0)]
-    assert dict(baskets.names.collect()) == {"a": "Tea"}
+    found = [
+        tuple(row.values()) for batch in baskets.batches.collect() for row in batch.to_pylist()
+    ]
+    assert sorted(found, key=str) == [(None, 2), (["a"], 0)]
+    assert baskets.names.to_pylist() == [{"item": "a", "name": "Tea"}]
     assert baskets.description == {
         "path": str(path),
         "format": "csv",
@@ -120,6 +136,7 @@ def test_the_description_and_the_rows_left_out(plan, save):
         "item_col": "Item",
         "ignore_case": True,
         "item_names": names,
+        "cleaning": ["normalize", "trim", "lower case"],
     }
 
 
@@ -138,4 +155,5 @@ def test_the_public_data_sets_have_their_known_baskets(plan, datasets):
         options = {flag[2:].replace("-", "_"): value for flag, value in pairs}
         if options.pop("basket_col", None):
             options["basket_cols"] = [value for flag, value in pairs if flag == "--basket-col"]
-        assert plan(datasets / name, **options).frame.agg(F.count("items")).first()[0] == baskets
+        batches = plan(datasets / name, **options).batches
+        assert sum(batches.map(lambda b: len(b["items"].drop_null())).collect()) == baskets

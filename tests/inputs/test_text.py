@@ -26,7 +26,7 @@ def test_spmf_remarks_are_not_baskets_and_name_items(plan, read, save):
     text = "@CONVERTED_FROM_TEXT\n@ITEM=1= tea, a=b\n@ITEM=02=jam\n# a\n% b\n1  02 \n\n02\t3\n"
     path = save(text.replace("\n", "\r\n"), "shop.txt")
     assert read(path) == [["02", "1"], ["02", "3"]]
-    assert dict(plan(path).names.collect()) == {"1": "tea, a=b", "02": "jam"}
+    assert plan(path).names.to_pydict() == {"item": ["1", "02"], "name": ["tea, a=b", "jam"]}
 
 
 @pytest.mark.parametrize(
@@ -92,8 +92,12 @@ FAR = ORDERS + "3,tea,\n" * 6000  # more than the driver looks at
         (ORDERS.encode("utf-16"), LONG, "encoding"),
         (b"a\0,\0b\0\n\0", {}, "zero bytes.*encoding"),
         (ORDERS + "3,tea,green,x\n", LONG, "has 4 fields, but the header has 3: 3,tea,green,x"),
-        (ORDERS + "Total,,3", LONG, "row of totals.*Total,,3"),
-        ("order,item\n-,\n1,a\n2,b\n", LONG, "row below the header is no data"),
+        (ORDERS + "Total,,3", LONG, "'Total' in 'order' looks like a row of totals"),
+        (
+            "order,item\n-,\n1,a\n2,b\n",
+            LONG,
+            "'-' in 'order' looks like a remark or a unit.*no data",
+        ),
         (ORDERS + "3,te", LONG, "has 2 fields"),
         (FAR + '4,tea,"a\nb"\n', LONG, '(?s)does not close.*4,tea,"a.*multiLine'),
         ('a,b\n"a"b,c\n', {}, 'does not close.*"a"b,c'),
@@ -141,11 +145,11 @@ def test_many_files_each_lose_their_own_title(read, save):
     assert read(folder, **LONG, skip_rows=1) == [["crème", "tea"], ["jam", "tea"]]
 
 
-def test_files_with_other_columns_are_refused(plan, save):
+def test_files_with_other_columns_are_refused(read, save):
     save(ORDERS, "in/a.csv")
     folder = save("item,order,note\njam,2,\n", "in/b.csv").parent
     with pytest.raises(DataError, match=r"same header.*b\.csv"):
-        plan(folder / "*.csv", **LONG)
+        read(folder / "*.csv", **LONG)
 
 
 def test_segments_weights_and_keys(rows, save):

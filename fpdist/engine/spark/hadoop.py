@@ -4,7 +4,7 @@ PySpark has no public way to Hadoop's FileSystem, or to the JVM at all, so this 
 private `_jvm` and `_jsparkSession`.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from typing import Any
 
@@ -66,6 +66,11 @@ class HadoopFiles:
     def exists(self, path: str) -> bool:
         with self._at(path) as (system, location):
             return bool(system.exists(location))
+
+    def configure(self, options: Mapping[str, str]) -> None:
+        """Add a source's options, such as the credentials for its object store."""
+        for key, value in options.items():
+            self._conf.set(key, str(value))
 
     def is_folder(self, path: str) -> bool:
         with self._at(path) as (system, location):

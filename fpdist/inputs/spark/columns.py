@@ -3,12 +3,17 @@
 from collections.abc import Sequence
 
 from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
 from fpdist.columns import segment_column
 from fpdist.errors import UsageError
 from fpdist.inputs.layout import find_column
-from fpdist.inputs.spark_cells import column
+
+
+def column(name: str) -> Column:
+    """The column of exactly this name, whatever dots or backticks it has."""
+    return F.col("`" + name.replace("`", "``") + "`")
 
 
 def field(frame: DataFrame, name: str, option: str) -> T.StructField:
@@ -19,6 +24,10 @@ def is_plain(kind: T.DataType) -> bool:
     return isinstance(kind, T.AtomicType | T.NullType) and kind.typeName() != "variant"
 
 
+def _is_item(kind: T.DataType) -> bool:
+    return is_plain(kind) or isinstance(kind, T.StructType)
+
+
 def concrete(kind: T.DataType) -> T.DataType:
     """Spark gives a column of nothing but nulls a type that cannot be stored."""
     return T.StringType() if isinstance(kind, T.NullType) else kind
@@ -27,7 +36,7 @@ def concrete(kind: T.DataType) -> T.DataType:
 def items_field(frame: DataFrame, name: str) -> tuple[Column, T.ArrayType]:
     found = field(frame, name, "items_col")
     kind = found.dataType
-    if not (isinstance(kind, T.ArrayType) and is_plain(kind.elementType)):
+    if not (isinstance(kind, T.ArrayType) and _is_item(kind.elementType)):
         raise UsageError(
             f"The column {found.name!r} has the type {kind.simpleString()}, but `items_col` must "
             "be an array of plain values, such as text or numbers. For a row per item, use "

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from fpdist.errors import DataError
+from fpdist.inputs import cells
 
 _CONVERSION_ERRORS = (pa.ArrowException, OverflowError, TypeError, ValueError)
 # What Arrow reads as a list by itself.
@@ -19,8 +20,6 @@ _PLAIN = {str: pa.string(), int: pa.int64()}
 def list_array(baskets: Iterable[Any]) -> pa.Array | pa.ChunkedArray:
     """None is no basket. NaN, like None, is no item: pandas pads its rows with it."""
     if isinstance(baskets, np.ndarray) and baskets.ndim == 2:
-        if baskets.dtype == bool:
-            raise DataError("The array holds booleans, not items. Set `layout` to one-hot.")
         offsets = np.arange(len(baskets) + 1) * baskets.shape[1]
         return pa.LargeListArray.from_arrays(offsets, plain_array(baskets.ravel()))
     rows = baskets if isinstance(baskets, list) else list(baskets)
@@ -29,16 +28,36 @@ def list_array(baskets: Iterable[Any]) -> pa.Array | pa.ChunkedArray:
         as_list: Any = np.ndarray.tolist if types == {np.ndarray} else _as_list
         rows = list(map(as_list, rows))
     first = next(filterfalse(is_missing, _items(rows)), "")
+    if isinstance(first, tuple):
+        return _of_tuples(rows, first)
     try:
         # With a type, Arrow saves a pass. It then refuses a number among text, but would cut 2.5
         # among integers, so other items have their types checked.
         kind = _PLAIN[str] if isinstance(first, str) else _one_type(_items(rows))
-        return pa.array(rows, kind and pa.large_list(kind), from_pandas=True)
+        return pa.array(rows, kind and pa.list_(kind), from_pandas=True)
     except DataError:
         raise
     except _CONVERSION_ERRORS as error:
         _one_type(_items(rows))
         raise _unreadable(error) from None
+
+
+def _of_tuples(rows: list[Any], first: tuple[Any, ...]) -> pa.Array:
+    """Tuples are structs, with the names that Spark gives their fields."""
+    items = [None if is_missing(item) else item for item in _items(rows)]
+    for item in items:
+        if item is not None and not (isinstance(item, tuple) and len(item) == len(first) > 0):
+            raise DataError(
+                f"The items are of mixed types, such as {first!r:.100} and {item!r:.100}."
+            )
+    names = getattr(first, "_fields", None) or [f"_{n + 1}" for n in range(len(first))]
+    fields = [[item and item[n] for item in items] for n in range(len(first))]
+    for field in fields:
+        _one_type(field, "fields of the items")
+    mask = pa.array([item is None for item in items])
+    structs = pa.StructArray.from_arrays(list(map(plain_array, fields)), names, mask=mask)
+    lengths = np.array([len(row or ()) for row in rows])
+    return cells.lists_of(lengths, structs, pa.array([row is None for row in rows]))
 
 
 def plain_array(values: Any, what: str = "items") -> pa.Array | pa.ChunkedArray:

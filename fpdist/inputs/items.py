@@ -1,0 +1,115 @@
+"""The one place where items are cleaned: for mining, for scoring and where they are listed."""
+
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fpdist.arrays.values import whole
+from fpdist.inputs import cells
+from fpdist.inputs.cells import Values
+
+TRIM, NORMALIZE, DROP_ZERO, LOWER = "trim", "normalize", "drop trailing zero", "lower case"
+# The two ways in which results of format 1 were put in lower case.
+_JAVA_LOWER, _ARROW_LOWER = "Java's lower case", "Arrow's lower case"
+_TEXT_FORMATS = ("csv", "tsv", "fimi", "spmf", "json")
+
+SPACES = " \t\xa0"
+TRAILING_ZERO = r"^(-?[0-9]+)\.0+$"
+_NO_BREAK_SPACES = dict.fromkeys([0xA0, 0x2007, 0x202F], " ")
+
+
+def normal_form(text: str) -> str:
+    return unicodedata.normalize("NFC", text).translate(_NO_BREAK_SPACES)
+
+
+def beyond_ascii(function: Callable[[str], str], texts: pa.Array) -> pa.Array:
+    """Apply Python's function to the texts that are not ASCII, where Arrow's are not reliable."""
+    chosen = pc.invert(pc.string_is_ascii(texts)).fill_null(False)
+    if not chosen.true_count:
+        return texts
+    changed = cells.each_distinct(
+        texts.filter(chosen), lambda some: pa.array(map(function, some.to_pylist()), some.type)
+    )
+    return pc.replace_with_mask(texts, chosen, changed)
+
+
+def trim(texts: pa.Array) -> pa.Array:
+    """The texts without their outer spaces, or null if that leaves nothing."""
+    data = texts.buffers()[2]
+    if data and np.frombuffer(data, np.int8).min() <= ord(" "):  # or not ASCII
+        texts = pc.utf8_trim(texts, SPACES)
+    if pc.min(pc.binary_length(texts)).as_py() != 0:
+        return texts
+    return pc.if_else(pc.equal(texts, ""), cells.NO_TEXT, texts)
+
+
+def _lower(text: str) -> str:
+    return text.replace("İ", "i").lower()  # Python's own gives an i with a second dot
+
+
+_STEPS: dict[str, Callable[[pa.Array], pa.Array]] = {
+    NORMALIZE: partial(beyond_ascii, normal_form),
+    TRIM: trim,
+    DROP_ZERO: lambda texts: pc.replace_substring_regex(texts, TRAILING_ZERO, r"\1"),
+    LOWER: lambda texts: beyond_ascii(_lower, pc.ascii_lower(texts)),
+    _JAVA_LOWER: lambda texts: beyond_ascii(str.lower, pc.ascii_lower(texts)),
+    _ARROW_LOWER: lambda texts: pc.utf8_lower(texts),
+}
+
+
+@dataclass(frozen=True)
+class Cleaning:
+    """What is done to items that are text. A result records it, and scoring does the same."""
+
+    steps: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, description: Mapping[str, Any]) -> "Cleaning":
+        """The cleaning that the description of an input records."""
+        if "cleaning" in description:
+            return cls(frozenset(description["cleaning"]))
+        format = description.get("format")  # only the command, which ran on Spark, recorded one
+        steps = {TRIM} if format in _TEXT_FORMATS or description.get("item_sep") else set()
+        if description.get("ignore_case"):
+            steps.add(_ARROW_LOWER if format is None else _JAVA_LOWER)
+        return cls(frozenset(steps))
+
+    def __bool__(self) -> bool:
+        return bool(self.steps)
+
+    def __call__(self, values: Values) -> pa.Array:
+        """The values, with a null where nothing is left. Other types than text stay as they are."""
+        if not (self.steps and cells.is_texts(values.type)):
+            return whole(values)
+        if pa.types.is_dictionary(values.type):
+            return cells.recoded(values, self)
+        texts = cells.plain(values)
+        for name in self.record():
+            texts = _STEPS[name](texts)
+        return texts
+
+    def baskets(self, lists: Values) -> pa.Array:
+        """Lists of items, cleaned on their dictionary."""
+        lists = whole(lists)
+        items = lists.flatten()
+        if not (self.steps and cells.is_texts(items.type)):
+            return lists
+        return cells.with_items(lists, cells.plain(cells.recoded(items, self)))
+
+    def listed(self, items: Sequence[Any]) -> list[Any]:
+        """Items as Python has them, of any types."""
+        texts = [item for item in items if isinstance(item, str)]
+        if not (self.steps and texts):
+            return list(items)
+        cleaned = iter(self(pa.array(texts, pa.string())).fill_null("").to_pylist())
+        return [next(cleaned) if isinstance(item, str) else item for item in items]
+
+    def record(self) -> list[str]:
+        """The steps in their order, for the description of an input."""
+        return [name for name in _STEPS if name in self.steps]

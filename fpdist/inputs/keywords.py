@@ -1,0 +1,21 @@
+"""Reading options as Python's keywords, which are named like the command's options."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Any
+
+from fpdist.inputs.layout import Layout
+from fpdist.inputs.options import Source
+
+_PLURAL = {name: f"{name}s" for name in ("basket_col", "basket_field", "ignore_col", "option")}
+
+
+def split_keywords(path: str, keywords: Mapping[str, Any]) -> tuple[Source, Layout, dict[str, Any]]:
+    """The source, the layout, and the keywords that belong to neither."""
+    rest = {_PLURAL.get(name, name): value for name, value in keywords.items()}
+
+    def taken(kind: Any) -> dict[str, Any]:
+        names = [field.name for field in fields(kind) if field.name != "path"]
+        return {name: value for name in names if (value := rest.pop(name, None)) is not None}
+
+    return Source(path, **taken(Source)), Layout(**taken(Layout)), rest

@@ -1,0 +1,119 @@
+"""The one-hot layout: a column for each item, and a cell that says whether a basket has it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fpdist.errors import DataError, UsageError
+from fpdist.inputs import cells
+from fpdist.inputs.cells import Numbers, Values
+from fpdist.inputs.convert import NUMBER
+from fpdist.inputs.items import SPACES
+
+# A cell, trimmed and in lower case, is one of these words or a number of 0 or more.
+PRESENT = ("1", "true", "yes")
+ABSENT = ("0", "false", "no", "")
+
+
+def check_type(name: object, kind: pa.DataType) -> None:
+    kind = cells.plain_type(kind)
+    if not (kind in (pa.string(), pa.bool_()) or cells.is_number(kind)):
+        raise UsageError(
+            f"The one-hot column {name!r} has the type {cells.spelled(kind)}, but must hold "
+            "booleans, numbers or words. If it is an id, name it in `index_col`, or else in "
+            "`ignore_col`."
+        )
+
+
+def amounts(table: pa.Table) -> Numbers:
+    """How much of each item each basket has, as a matrix with a row for each column."""
+    found = np.zeros((table.num_columns, len(table)), np.float32)
+    by_type, names = defaultdict(list), table.column_names
+    for position, kind in enumerate(table.schema.types):
+        by_type[kind].append(position)
+    for kind, positions in by_type.items():  # all at once, since there may be thousands
+        values = pa.chunked_array([c for n in positions for c in table.column(n).chunks], kind)
+        found[positions] = as_amounts(
+            values, lambda at, group=positions: names[group[at // len(table)]]
+        ).reshape(len(positions), len(table))
+    return found
+
+
+def as_amounts(values: Values, column_at: Callable[..., object]) -> Numbers:
+    """Cells as numbers, 0 for absent. `column_at` names the column of a cell that is wrong."""
+    values = cells.plain(values)
+    if cells.is_texts(values.type):
+        numbers = cells.each_distinct(values, _as_numbers)
+    else:
+        numbers = values.cast(pa.float64(), safe=False)
+    found = np.nan_to_num(np.asarray(numbers.fill_null(0)))  # NaN is pandas's empty cell
+    if found.min(initial=0) < 0:
+        at = int((found < 0).argmax())
+        raise DataError(
+            f"The one-hot column '{column_at(at)}' holds '{str(values[at])[:200]}'. A cell must "
+            "be true, yes or a number above 0 for present, or false, no, 0 or empty for absent. "
+            "If the column is an id, name it in `index_col`, and if it holds no item, in "
+            "`ignore_col`. Give another word for absent in `missing`. If a file has lines above "
+            "its header, give `skip_rows`."
+        )
+    return np.where(found > 0, found.clip(1e-30, 1e30), 0)
+
+
+def baskets(present: Numbers, labels: pa.Array) -> pa.Array:
+    """The labels of the columns that are present in each basket."""
+    items = np.nonzero(present.T)[1]
+    return cells.lists_of(np.count_nonzero(present, axis=0), _labelled(items, labels))
+
+
+def of_rows(holders: Sequence[Numbers], height: int, labels: pa.Array) -> pa.Array:
+    """The same from sparse columns, each given as the rows in which it is present."""
+    rows = np.concatenate(holders)
+    items = np.repeat(np.arange(len(holders)), list(map(len, holders)))
+    by_basket = _labelled(items[np.argsort(rows, kind="stable")], labels)
+    return cells.lists_of(np.bincount(rows, minlength=height), by_basket)
+
+
+def of_vectors(vectors: pa.Array) -> pa.Array:
+    """The same from a list of cells for each basket. An item is a position in it."""
+    lengths = cells.lengths_of(vectors)
+    positions = np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths)
+    present = as_amounts(vectors.flatten(), positions.__getitem__) > 0
+    return cells.only(cells.with_items(vectors, pa.array(positions)), present)
+
+
+def refuse_totals(matrix: Numbers, names: Sequence[str]) -> None:
+    """Refuse a block's last row if it sums the others, and likewise a column."""
+    above, last = matrix[:, :-1], matrix[:, -1:].ravel()
+    if above.shape[1] >= 4 and np.count_nonzero(last > 2) >= 2:
+        sums = above.sum(axis=1, dtype=np.float64)
+        # The rest of what it sums may be in earlier blocks.
+        if np.allclose(last, sums) or (above.max() <= 1 and (last >= sums).all()):
+            raise DataError(
+                f"The last row, {', '.join(f'{n:g}' for n in last[:10])}, holds totals and is no "
+                "basket. Delete it. If it really is one, set `trust_layout`."
+            )
+    if len(names) >= 3 and matrix.shape[1] >= 4:
+        total = matrix.sum(axis=0, dtype=np.float64)
+        for n in (0, -1):
+            if matrix[n].max() > 1 and np.allclose(2 * matrix[n], total):
+                raise UsageError(
+                    f"The column {names[n]!r} holds each row's total, and is no item. Name it in "
+                    "`ignore_col`. If it really is an item, set `trust_layout`."
+                )
+
+
+def _labelled(items: Numbers, labels: pa.Array) -> pa.Array:
+    return cells.encoded(labels).take(items)
+
+
+def _as_numbers(words: pa.Array) -> pa.Array:
+    """1 if a word means present, 0 if absent, and -1 if it means nothing."""
+    words = pc.ascii_lower(pc.utf8_trim(words, SPACES))
+    spelled = pc.replace_substring(words, ",", ".")  # either way, 1,5 is above 0
+    numbers = pc.if_else(pc.match_substring_regex(spelled, NUMBER), spelled, "-1")
+    for meaning, number in ((PRESENT, "1"), (ABSENT, "0")):
+        numbers = pc.if_else(pc.is_in(words, pa.array(meaning)), number, numbers)
+    return numbers.cast(pa.float64())

@@ -1,0 +1,1 @@
+"""What only Spark can do: reach any file system or catalog, and evaluate any condition."""

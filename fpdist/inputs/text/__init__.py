@@ -1,0 +1,1 @@
+"""Text files and workbooks: from bytes to lines, and from lines to cells."""

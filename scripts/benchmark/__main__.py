@@ -6,7 +6,18 @@ from pathlib import Path
 
 import click
 
-from scripts.benchmark import cases, chart, cold, features, in_process, options, scale, sweep, warm
+from scripts.benchmark import (
+    cases,
+    chart,
+    cold,
+    features,
+    in_process,
+    options,
+    order_lines,
+    scale,
+    sweep,
+    warm,
+)
 
 only = click.option("--case", "names", multiple=True, help="Only this case. Repeatable.")
 
@@ -63,6 +74,13 @@ def sweep_command(names: tuple[str, ...]) -> None:
 def options_command() -> None:
     """Closed itemsets, refusals, top-k, segments and long CSV. Needs the public data."""
     options.compare()
+
+
+@main.command("order-lines")
+@click.option("--millions", type=int, default=20, show_default=True)
+def order_lines_command(millions: int) -> None:
+    """Order lines on Spark, as CSV and Parquet, beside the same baskets as arrays."""
+    order_lines.on_spark(millions)
 
 
 @main.command("features")

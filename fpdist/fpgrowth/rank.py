@@ -6,6 +6,7 @@ import numpy as np
 
 from fpdist.arrays.dictionary import ItemDictionary
 from fpdist.arrays.families import ANY_LENGTH
+from fpdist.arrays.itemsets import ItemsetArray
 from fpdist.kernels import growth
 from fpdist.kernels.itemsets import Array
 from fpdist.settings import TARGETS, Settings
@@ -69,8 +70,9 @@ class Ranking:
         items = np.zeros(len(item), growth.ITEM)
         items["min_count"] = dictionary.min_count[dictionary.segment[item]]
         items["roles"], items["cost"], items["parts"] = roles[item], cost[item], 1
+        marks = checks = ItemsetArray.allocate(0, 0).packed
         goal = growth.Goal(
-            items, TARGETS.index(settings.target), *lengths(settings), needed, budget
+            items, TARGETS.index(settings.target), *lengths(settings), needed, budget, marks, checks
         )
         return cls(item, rank, is_root[item], goal)
 

@@ -12,7 +12,7 @@ itemset takes all its perfect extensions.
 from typing import Any
 
 from fpdist.kernels import bases
-from fpdist.kernels.header import sort_header
+from fpdist.kernels.header import drop_banned, sort_header
 from fpdist.kernels.itemsets import Array, Packed
 from fpdist.kernels.jit import as_int, kernel, subroutine
 from fpdist.kernels.tree import Tree
@@ -53,7 +53,7 @@ def search(root: Tree, goal: Goal, work: Workspace, out: Packed) -> int:
         frame.next += 1
         frames[depth + 1] = frame
         child.count, child.first, child.next = entry.count, frame.end, frame.end
-        _append(goal, work.itemset, child, entry.rank, as_int(0))
+        _append(goal.items, work.itemset, child, entry.rank, as_int(0))
         ours = depth > SPLIT_DEPTH or _is_ours(goal.items[work.itemset[0] >> 1], child, entry.rank)
         if entry.count < min_count or child.cost > goal.budget:
             continue
@@ -78,6 +78,9 @@ def search(root: Tree, goal: Goal, work: Workspace, out: Packed) -> int:
         if later == bases.PRUNED:
             continue
         later_entries = entries[child.end : child.end + later]
+        if len(goal.marks.counts):
+            listed = entries[child.first : child.end]
+            child.end = child.first + drop_banned(listed, entry.rank, goal.marks, goal.checks)
         reachable_roles = _set_perfect_extensions_aside(goal, work.itemset, entries, child)
         candidates = child.end - child.first
         if child.required > goal.max_length or child.cost > goal.budget:
@@ -116,12 +119,12 @@ def _is_ours(root: Any, frame: Any, rank: int) -> bool:
 
 
 @subroutine
-def _append(goal: Goal, itemset: Array, frame: Any, rank: int, optional: int) -> None:
+def _append(items: Array, itemset: Array, frame: Any, rank: int, optional: int) -> None:
     itemset[frame.length] = 2 * rank + optional
     frame.length += 1
     frame.required += 1 - optional
-    frame.roles |= goal.items[rank].roles
-    frame.cost += goal.items[rank].cost
+    frame.roles |= items[rank].roles
+    frame.cost += items[rank].cost
 
 
 @subroutine
@@ -133,8 +136,10 @@ def _set_perfect_extensions_aside(goal: Goal, itemset: Array, entries: Array, fr
         item = goal.items[entry.rank]
         roles |= item.roles
         neutral = item.cost == 0 and item.roles & ~frame.roles == 0
+        if len(goal.checks.counts):
+            neutral &= goal.checks.offsets[entry.rank] == goal.checks.offsets[entry.rank + 1]
         if entry.count == frame.count and (neutral or goal.target != FREQUENT):
-            _append(goal, itemset, frame, entry.rank, as_int(goal.target == FREQUENT))
+            _append(goal.items, itemset, frame, entry.rank, as_int(goal.target == FREQUENT))
         else:
             entries[frame.end] = entry
             frame.end += 1

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from fpdist.kernels.itemsets import Array
+from fpdist.kernels.itemsets import Array, Packed
 from fpdist.kernels.jit import subroutine
 
 
@@ -29,6 +29,26 @@ def sort_header(header: Array, by_count: bool) -> None:
                 place -= gap
             enter(header[np.uint64(place)], item, rank, count)
         gap //= 3
+
+
+@subroutine
+def drop_banned(header: Array, rank: int, marks: Packed, checks: Packed) -> int:
+    """Move the entries that may share an itemset with `rank` to the front. Returns how many."""
+    kept = 0
+    for entry in header:
+        banned, end = False, checks.offsets[entry.rank + 1]
+        for place in range(marks.offsets[rank], marks.offsets[rank + 1]):
+            low, high = checks.offsets[entry.rank], end
+            while low < high:
+                middle = (low + high) >> 1
+                if checks.items[middle] < marks.items[place]:
+                    low = middle + 1
+                else:
+                    high = middle
+            banned |= low < end and checks.items[low] == marks.items[place]
+        header[kept] = entry
+        kept += not banned
+    return kept
 
 
 @subroutine

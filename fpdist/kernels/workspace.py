@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fpdist.kernels.itemsets import Array
+from fpdist.kernels.itemsets import Array, Packed
 from fpdist.kernels.masks import Masks
 from fpdist.kernels.tree import Scratch, Tree
 
@@ -48,6 +48,10 @@ class Goal(NamedTuple):
     max_length: int
     roles: int
     budget: int
+    # Two ranks are never in one frequent itemset if a mark of one is a check of the other, which
+    # must hold both ways. Each has an ascending set per rank or, if nothing is banned, no sets.
+    marks: Packed
+    checks: Packed
 
 
 class Workspace(NamedTuple):

@@ -1,4 +1,4 @@
 from fpdist.cli import main
 
 if __name__ == "__main__":
-    main(prog_name="fpdist")
+    main()

@@ -5,8 +5,9 @@ from typing import Any
 import click
 
 from fpdist.cli import options
-from fpdist.cli.terminal import Log
+from fpdist.cli.engine import started
 from fpdist.errors import UsageError
+from fpdist.model.manifest import MANIFEST
 
 
 @click.command(
@@ -37,14 +38,8 @@ def mine(**values: Any) -> None:
             "Say how frequent an itemset must be: give `min_support` (a share of the baskets, such "
             "as 0.01), `min_count` (a number of baskets) or `top_k` (a number of itemsets)."
         )
-    report = values["report"]
-    if report is not None and not report.lower().endswith((".html", ".htm")):
-        raise UsageError(f"`report` is {report}, but must be a file whose name ends in .html.")
-    request = options.Request.of(values)
+    request = options.Request.of(MANIFEST, values, {"path": values["input"]})
+    with started(request, settings) as job:
+        from fpdist.cli import mining_job  # while any JVM starts
 
-    from fpdist.cli.session import Session
-
-    with Log(request) as log, Session(request) as session:
-        from fpdist.cli import mining_job  # while the JVM starts
-
-        mining_job.run(request, session, log, settings, values["rules"], report)
+        mining_job.run(job, settings, values["rules"])

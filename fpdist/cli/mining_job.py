@@ -1,115 +1,87 @@
 """The work of `fpdist mine`: read, mine, publish, export and summarise."""
 
-import tempfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 
-from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
+import pyarrow as pa
 
 from fpdist.api import warm
 from fpdist.cli import summary
+from fpdist.cli.exports.names import names_of
+from fpdist.cli.exports.table import Export, best_first
 from fpdist.cli.job import Job
-from fpdist.cli.labels import Names, collect_names, with_names
-from fpdist.cli.options import Request
-from fpdist.cli.session import Session
-from fpdist.cli.terminal import Log
-from fpdist.engine.spark.compat import is_local
-from fpdist.engine.spark.dataset import small_frame
-from fpdist.engine.spark.folder import spark_folder
-from fpdist.inputs.reader import read_baskets
-from fpdist.inputs.spark.columns import column
-from fpdist.model.manifest import ITEMS, ITEMSETS, MANIFEST, RULES, Manifest
+from fpdist.columns import ANTECEDENT, CONSEQUENT, FREQ, ITEMS
+from fpdist.inputs.baskets import Baskets
+from fpdist.inputs.items import Cleaning
+from fpdist.model.manifest import ITEMSETS, RULES, Manifest
 from fpdist.model.model import Model
 from fpdist.model.writer import write_model
-from fpdist.settings import Settings
+from fpdist.settings import ITEM_OPTIONS, Settings
 
 # For each table: its lists of items, and the measures that sort it best first.
-_LISTS = {ITEMSETS: ["items"], RULES: ["antecedent", "consequent"]}
-_ORDER = {ITEMSETS: ["freq"], RULES: ["lift", "confidence", "support"]}
+_LISTS = {ITEMSETS: [ITEMS], RULES: [ANTECEDENT, CONSEQUENT]}
+_ORDER = {ITEMSETS: [FREQ], RULES: ["lift", "confidence", "support"]}
 
 
-def run(
-    request: Request,
-    session: Session,
-    log: Log,
-    settings: Settings,
-    rules: bool,
-    report: str | None,
-) -> None:
-    kernels = session.background.submit(warm, settings, rules)
-    job = Job(request, session, log)
-    local = is_local(job.spark)
-
-    def on_stage(name: str) -> None:
-        # Workers on this machine share the compiled kernels, and would each compile them again.
-        if local and name != "count" and not kernels.done():
-            log.stage("compile the kernels, which later runs will reuse")
-            kernels.result()
-        log.stage(name)
-
-    tables = [ITEMSETS, RULES] if rules else [ITEMSETS]
-    for table in tables:
+def run(job: Job, settings: Settings, rules: bool) -> None:
+    on_stage = compile_meanwhile(job, settings, rules)
+    for table in [ITEMSETS, RULES] if rules else [ITEMSETS]:
         job.check_table(table, _LISTS[table] + _ORDER[table])
-    log.stage("open the input")
-    baskets = read_baskets(
-        request.source,
-        request.layout,
-        spark=job.spark,
-        segment_cols=settings.segment_cols,
-        weight_col=settings.weight_col,
-    )
-    settings = replace(settings, segment_cols=baskets.segment_cols, weight_col=baskets.weight_col)
+    (baskets,) = job.read(segment_cols=settings.segment_cols, weight_col=settings.weight_col)
 
-    with job.publishing(baskets.files, MANIFEST) as staged:
+    with job.publishing([baskets]) as staged:
         model = Model.fit(
             baskets.batches,
             baskets.schema,
-            settings,
-            input=baskets.description,
+            for_baskets(settings, baskets),
+            input=baskets.description | {"engine": job.engine},
             names=baskets.names,
-            min_baskets=request.min_baskets,
+            min_baskets=job.request.min_baskets,
             on_stage=on_stage,
         )
-        run, top = write_model(
-            model, spark_folder(job.spark, staged), rules=rules, on_stage=on_stage
-        )
-        names: Names = {}
-        if baskets.names is not None:
-            names = collect_names(
-                small_frame(job.spark, baskets.names), job.read(f"{staged}/{ITEMS}")
-            )
-        for table in tables if request.export else []:
-            frame = _best_first(job.read(f"{staged}/{table}"), table, settings)
-            frame = with_names(frame, _LISTS[table], names)
-            job.export_files(frame, f"{staged}/{table}", _rows(run, table))
+        run, top = write_model(model, staged, rules=rules, on_stage=on_stage)
+        names = names_of(model.dictionary.values, model.names)
+        for export in _exports(model, run, names) if job.request.has_exports else []:
+            job.export(staged, export)
 
-    written = [request.output]
-    for table in tables if request.export_table else []:
-        frame = with_names(job.read(f"{request.output}/{table}"), _LISTS[table], names)
-        written.append(job.export_table(frame, table))
-    if report:
-        _write_report(job, report)
-        written.append(report)
-    log.done()
-    summary.show(run, settings, top.to_pylist(), names, written)
+    if report := job.request.report:
+        from fpdist.report.page import page_of
+
+        job.log.stage("write the report")
+        page_of(model, with_rules=rules).write(report, job.files)
+        job.written.append(report)
+    job.log.done()
+    summary.show(run, model.settings, top.to_pylist(), names, job.written)
 
 
-def _best_first(frame: DataFrame, table: str, settings: Settings) -> DataFrame:
-    segments = map(column, settings.segment_cols)
-    return frame.orderBy(*segments, *map(F.desc, _ORDER[table]), *_LISTS[table])
+def for_baskets(settings: Settings, baskets: Baskets) -> Settings:
+    """With columns and listed items spelled as they are in the baskets."""
+    cleaning = Cleaning.of(baskets.description)
+    listed = {name: cleaning.listed(getattr(settings, name)) for name in ITEM_OPTIONS}
+    columns = {"segment_cols": baskets.segment_cols, "weight_col": baskets.weight_col}
+    return replace(settings, **(listed | columns))  # type: ignore[arg-type]
 
 
-def _rows(run: Manifest, table: str) -> int:
-    return run.itemsets if table == ITEMSETS else run.rules or 0
+def compile_meanwhile(job: Job, settings: Settings, rules: bool = True) -> Callable[[str], None]:
+    """Start loading or compiling the kernels. Returns what to call as each stage begins."""
+    kernels = ThreadPoolExecutor(1).submit(warm, settings, rules)
+
+    def on_stage(name: str) -> None:
+        # Workers on this machine share the compiled kernels, and would each compile them again.
+        if name != "count" and job.shares_kernels and wait([kernels], timeout=1).not_done:
+            job.log.stage("compile the kernels, which later runs will reuse")
+            kernels.result()
+        job.log.stage(name)
+
+    return on_stage
 
 
-def _write_report(job: Job, path: str) -> None:
-    from fpdist.report.page import render
-
-    job.log.stage("write the report")
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = job.files.local_path(job.request.output)
-        if folder is None:
-            folder = f"{scratch}/result"
-            job.files.download(job.request.output, folder)
-        job.files.write_bytes(path, render(folder).encode())
+def _exports(model: Model, run: Manifest, names: pa.Table | None) -> Iterator[Export]:
+    schema = model.schema()
+    tables = {ITEMSETS: (model.itemset_batches(), schema.no_itemsets(), run.itemsets)}
+    if run.rules is not None:
+        tables[RULES] = model.rule_batches(), schema.no_rules(), run.rules
+    for name, table in tables.items():
+        order = best_first(model.settings.segment_cols, _ORDER[name], _LISTS[name])
+        yield Export(name, *table, order, _LISTS[name], names)

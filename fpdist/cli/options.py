@@ -1,5 +1,6 @@
 """The options that the commands share, derived from the dataclasses that declare them."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import MISSING, Field, dataclass, fields
 from typing import Any, TypeVar
@@ -15,13 +16,15 @@ from fpdist.settings import PARAMETERS, Parameter, Settings
 T = TypeVar("T", bound="Layout | Source | Request")
 
 EXPORTS = ("csv", "jsonl")
+AUTO, LOCAL, SPARK = ENGINES = ("auto", "local", "spark")
 # A repeatable option takes one value each time.
-_SINGULAR = {"segment_cols": "segment_col", "basket_cols": "basket_col", "options": "option"}
-_SINGULAR |= {"basket_fields": "basket_field", "ignore_cols": "ignore_col"}
+_PLURAL = re.compile(r"(.*_col|.*_field|option|level|column)s")
+_PATHS = ("path", "item_names", "item_info")
+_TABLE_NAME = re.compile(r"((\w+|`[^`]+`)\.)*\w+")
 
 
 def flag(name: str) -> str:
-    return "--" + _SINGULAR.get(name, name).replace("_", "-")
+    return "--" + (name[:-1] if _PLURAL.fullmatch(name) else name).replace("_", "-")
 
 
 class Sectioned(click.Command):
@@ -108,6 +111,14 @@ OUTPUT = [
 ]
 RUN = [
     CONFIG,
+    option(
+        "engine",
+        "local runs in this process, with no Java. auto does so for local files that fit in "
+        "memory, unless something needs Spark.",
+        click.Choice(ENGINES),
+        default=AUTO,
+        show_default=True,
+    ),
     _pairs("spark_conf", "A setting of the Spark session, such as spark.driver.memory=8g."),
     option("verbose", "Show Spark's log and stack traces.", bool, callback=_remember),
 ]
@@ -115,25 +126,60 @@ RUN = [
 
 @dataclass(frozen=True)
 class Request:
-    """The values of the options INPUT, OUTPUT and RUN."""
+    """The values of the options INPUT, OUTPUT and RUN, as far as a command has them."""
 
-    source: Source
+    record: str
+    """The file that makes the output a folder of this command. No other kind is replaced."""
+    sources: tuple[Source, ...]
     layout: Layout
-    output: str
-    overwrite: bool
-    export: tuple[str, ...]
-    export_table: str | None
-    min_baskets: int
+    engine: str
     spark_conf: dict[str, str]
     verbose: bool
+    result: str = ""
+    """The saved result that the command reads."""
+    output: str = ""
+    overwrite: bool = False
+    export: tuple[str, ...] = ()
+    export_table: str | None = None
+    report: str | None = None
+    min_baskets: int = 1
 
     @classmethod
-    def of(cls, values: Mapping[str, Any]) -> "Request":
-        for name in ("input", "output"):
-            if not values[name].strip():  # as from a shell variable that is not set
+    def of(cls, record: str, values: Mapping[str, Any], *inputs: Mapping[str, Any]) -> "Request":
+        """Each of `inputs` has the values that are its own: at least a path."""
+        paths = [("input", own["path"]) for own in inputs]
+        for name, path in [*paths, *((name, values.get(name)) for name in ("result", "output"))]:
+            if path is not None and not path.strip():  # as from a shell variable that is not set
                 raise UsageError(f"The {name} is an empty name.")
-        source = _build(Source, {**values, "path": values["input"]})
-        return _build(cls, {**values, "source": source, "layout": _build(Layout, values)})
+        given = {name: value for name, value in values.items() if value is not None}
+        sources = tuple(_build(Source, {**given, **own}) for own in inputs)
+        parts = {"record": record, "sources": sources, "layout": _build(Layout, given)}
+        return _build(cls, given | parts)
+
+    def __post_init__(self) -> None:
+        if self.report is not None and not self.report.lower().endswith((".html", ".htm")):
+            raise UsageError(
+                f"`report` is {self.report}, but must be a file whose name ends in .html."
+            )
+        if self.export_table is not None and not _TABLE_NAME.fullmatch(self.export_table):
+            raise UsageError(
+                f"`export_table` gives {self.export_table}, which is not a table's name."
+            )
+        if self.has_exports and not self.output:
+            raise UsageError("The exports come on top of a folder. Give `output` too.")
+
+    @property
+    def source(self) -> Source:
+        return self.sources[0] if self.sources else Source(self.result)
+
+    @property
+    def input_paths(self) -> list[str]:
+        named = (getattr(source, name, None) for source in self.sources for name in _PATHS)
+        return list(filter(None, [self.result, *named]))
+
+    @property
+    def has_exports(self) -> bool:
+        return bool(self.export or self.export_table)
 
 
 def _build(kind: type[T], values: Mapping[str, Any]) -> T:
@@ -143,4 +189,4 @@ def _build(kind: type[T], values: Mapping[str, Any]) -> T:
 def build_settings(values: Mapping[str, Any]) -> Settings:
     given = {name: values[name] for name in PARAMETERS}
     given["measures"] = [name.strip() for word in values["measures"] for name in word.split(",")]
-    return Settings(**given).folded(values["ignore_case"])
+    return Settings(**given)

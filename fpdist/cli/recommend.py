@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from fpdist.cli import options
-from fpdist.cli.terminal import Log
+from fpdist.cli.engine import started
 
 
 @click.command(
@@ -36,11 +36,8 @@ def recommend(**values: Any) -> None:
     DIR/recommendations gets a row for each basket, with its key, its items and the best
     recommendations first.
     """
-    request = options.Request.of(values)
+    request = options.Request.of("recommend.json", values, {"path": values["input"]})
+    with started(request) as job:
+        from fpdist.cli import recommending_job  # while any JVM starts
 
-    from fpdist.cli.session import Session
-
-    with Log(request) as log, Session(request) as session:
-        from fpdist.cli import recommending_job  # while the JVM starts
-
-        recommending_job.run(request, session, log, values["result"], values["top"])
+        recommending_job.run(job, values["top"])

@@ -1,112 +1,146 @@
 """The work of `fpdist recommend`: score each basket by a saved result's rules."""
 
-import json
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-import click
-from pyspark.sql import DataFrame, Observation
-from pyspark.sql import functions as F
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from fpdist.arrays.values import is_text
+from fpdist.cli import summary
+from fpdist.cli.exports.names import names_of
+from fpdist.cli.exports.table import Export
 from fpdist.cli.job import Job
-from fpdist.cli.labels import Names, collect_names, with_names
-from fpdist.cli.options import Request
-from fpdist.cli.session import Session
-from fpdist.cli.terminal import Log, printable
-from fpdist.engine.spark.folder import spark_folder
+from fpdist.columns import ANTECEDENT, ITEM, ITEMS, key_column, segment_column
+from fpdist.engine.dataset import Broadcast
 from fpdist.errors import DataError, UsageError
+from fpdist.inputs.baskets import Baskets
 from fpdist.inputs.items import Cleaning
-from fpdist.inputs.reader import read_baskets
-from fpdist.inputs.secrets import redact
-from fpdist.inputs.spark.columns import column
-from fpdist.inputs.spark.frames import as_frame
-from fpdist.ml.frames import Frames
-from fpdist.ml.scoring import scored as score
-from fpdist.model.manifest import ITEMS
-from fpdist.model.reader import read_model
+from fpdist.model.model import Model
 from fpdist.report.wording import counted
-from fpdist.version import __version__
+from fpdist.rules.recommend import FIELDS, Scorer
 
-RECOMMENDATIONS = "recommendations"
-RECORD = "recommend.json"  # not run.json, so that this output never replaces a mined result
-_FIELDS = ["rank", "item", "confidence", "lift", "antecedent"]
+RECOMMENDATIONS, RANK = "recommendations", "rank"
 
 
-def run(request: Request, session: Session, log: Log, result_folder: str, top: int) -> None:
-    job = Job(request, session, log)
-    job.check_table(RECOMMENDATIONS, _FIELDS)
-    log.stage("open the rules and the input")
-    result = read_model(spark_folder(job.spark, result_folder))
-    frames = Frames.of(job.spark, result)
-    baskets = read_baskets(
-        request.source,
-        request.layout,
-        spark=job.spark,
-        cleaning=Cleaning.of(result.manifest.input),
-        segment_cols=result.settings.segment_cols,
-        keep_key=True,
+def run(job: Job, top: int) -> None:
+    request = job.request
+    job.check_table(RECOMMENDATIONS, [RANK, *FIELDS])
+    model = job.open_result()
+    cleaning = Cleaning.of(model.manifest.input)
+    (baskets,) = job.read(
+        segment_cols=model.settings.segment_cols, keep_key=True, cleaning=cleaning
     )
-    names: Names = {}
-    if request.export or request.export_table:
-        _check_key(as_frame(baskets))
-        given = (known := baskets.names or result.names) and frames.small(known)
-        names = collect_names(given, job.read(f"{result_folder}/{ITEMS}"))
+    _check_types(model, baskets)
+    scoring = Scoring(model.shared_scorer, top, baskets.schema, _key(baskets, request.has_exports))
 
-    with job.publishing(baskets.files, RECORD, result_folder) as staged:
-        log.stage("recommend")
-        path = f"{staged}/{RECOMMENDATIONS}"
-        counts = _write(score(result, frames, as_frame(baskets), ITEMS, RECOMMENDATIONS, top), path)
+    with job.publishing([baskets]) as staged:
+        job.log.stage("recommend")
+        # The exports score the baskets again, which takes less memory than keeping the result.
+        batches = baskets.batches.persist() if request.has_exports else baskets.batches
+        empty = pa.RecordBatch.from_pylist([], baskets.schema)
+        scored, no_rows = batches.flat_map(scoring.nested), next(scoring.nested(empty))
+        counts = job.write_table(staged, RECOMMENDATIONS, scored, no_rows, _count)
         if counts["baskets"] < request.min_baskets:
             raise DataError(
                 f"The input has {counted(counts['baskets'], 'basket')}, fewer than "
                 f"`min_baskets` ({request.min_baskets:,}). Nothing was written."
             )
-        if request.export:
-            job.export_files(_flat(job.read(path), names), path, counts[RECOMMENDATIONS])
-        record = {
-            **counts,
-            "top": top,
-            "result": redact(result_folder),
-            "input": baskets.description,
-            "fpdist_version": __version__,
-        }
-        job.files.write_bytes(f"{staged}/{RECORD}", json.dumps(record, indent=2).encode())
+        key = [*scoring.key.values(), ITEMS] if scoring.key else []
+        export = Export(
+            RECOMMENDATIONS,
+            batches.map(scoring.plain),
+            empty,
+            counts["baskets"],
+            order=[(name, "ascending") for name in key],
+            item_cols=[ITEM, ANTECEDENT],
+            names=names_of(model.dictionary.values, baskets.names or model.names),
+            shape=scoring.flat,
+            shaped_rows=counts[RECOMMENDATIONS],
+        )
+        job.export(staged, export)
+        figures = {name: counts[name] for name in ("baskets", "served", RECOMMENDATIONS)}
+        job.write_record(staged, {**figures, "top": top, "input": baskets.description})
 
-    written = [request.output]
-    if request.export_table:
-        frame = _flat(job.read(f"{request.output}/{RECOMMENDATIONS}"), names)
-        written.append(job.export_table(frame, RECOMMENDATIONS))
-    log.done()
-    click.echo(
-        f"Made {counted(counts[RECOMMENDATIONS], 'recommendation')} for {counts['served']:,} of "
-        f"{counted(counts['baskets'], 'basket')}.\nWrote {printable(redact(', '.join(written)))}"
+    job.log.done()
+    made = counted(counts[RECOMMENDATIONS], "recommendation")
+    served = f"{counts['served']:,} of {counted(counts['baskets'], 'basket')}"
+    summary.say([f"Made {made} for {served}."], job.written)
+
+
+@dataclass(frozen=True)
+class Scoring:
+    scorer: Broadcast[Scorer]
+    top: int
+    schema: pa.Schema
+    key: dict[str, str]
+    """The columns that tell a basket: from the user's name for each to the inner one."""
+
+    def plain(self, baskets: pa.RecordBatch) -> pa.RecordBatch:
+        columns = [baskets[field.name].cast(field.type) for field in self.schema]
+        return pa.record_batch(columns, schema=self.schema)
+
+    def nested(self, baskets: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
+        """A row for each basket. No baskets give one empty batch, which has the columns."""
+        nothing = [pa.nulls(1, kind) for kind in self.schema.types]
+        scored = baskets if len(baskets) else pa.record_batch(nothing, self.schema.names)
+        first, baskets = 0, self.plain(baskets)
+        for offers in self.scorer.value.column(pa.table(scored), self.top):
+            some, first = baskets.slice(first, len(offers)), first + len(offers)
+            columns = [some[name] for name in (*self.key.values(), ITEMS)]
+            yield pa.record_batch(
+                [*columns, offers[: len(some)]], [*self.key, ITEMS, RECOMMENDATIONS]
+            )
+
+    def flat(self, baskets: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
+        """A row for each recommendation, after the basket's key or, if it has none, its items."""
+        key = list(self.key) or [ITEMS]
+        for rows in self.nested(baskets):
+            lists = rows[RECOMMENDATIONS]
+            basket, offers = pc.list_parent_indices(lists), lists.flatten()
+            rank = np.arange(1, len(offers) + 1) - np.asarray(lists.offsets)[basket]
+            yield pa.record_batch(
+                [*rows.select(key).take(basket).columns, rank.astype(np.int32), *offers.flatten()],
+                [*key, RANK, *(field.name for field in offers.type)],
+            )
+
+
+def _count(rows: pa.RecordBatch) -> Counter[str]:
+    offers = np.asarray(pc.list_value_length(rows[RECOMMENDATIONS]))
+    baskets = len(rows) - rows[ITEMS].null_count
+    return Counter(
+        baskets=baskets, served=int((offers > 0).sum()), recommendations=int(offers.sum())
     )
 
 
-def _write(scored: DataFrame, path: str) -> dict[str, int]:
-    """Write the table, and count what is in it on the way."""
-    seen, size = Observation(), F.size(RECOMMENDATIONS)
-    scored.observe(
-        seen,
-        F.count("items").alias("baskets"),
-        F.count_if(size > 0).alias("served"),
-        F.sum(size).alias(RECOMMENDATIONS),
-    ).write.parquet(path)
-    return {name: count or 0 for name, count in seen.get.items()}
+def _key(baskets: Baskets, is_exported: bool) -> dict[str, str]:
+    key = {name: key_column(index) for index, name in enumerate(baskets.key_cols)}
+    key |= {name: segment_column(index) for index, name in enumerate(baskets.segment_cols)}
+    taken = [ITEMS, RECOMMENDATIONS, *([RANK, *FIELDS] if is_exported else [])]
+    for name in key:
+        if name.lower() in taken:
+            raise UsageError(f"The output has a column {name!r} of its own. Rename yours.")
+    return key
 
 
-def _check_key(baskets: DataFrame) -> None:
-    for name in baskets.columns:
-        if name.lower() in _FIELDS:
-            raise UsageError(f"The exports have a column {name!r} of their own. Rename yours.")
+def _check_types(model: Model, baskets: Baskets) -> None:
+    dictionary = model.dictionary
+    pairs = {
+        "The baskets' items": (baskets.schema.field(ITEMS).type.value_type, dictionary.values.type)
+    }
+    for index, name in enumerate(baskets.segment_cols):
+        given = baskets.schema.field(segment_column(index)).type
+        pairs[f"The values of {name!r}"] = given, dictionary.segments.column(index).type
+    for what, (given, wanted) in pairs.items():
+        if _family(given) != _family(wanted) and not pa.types.is_null(given):
+            raise DataError(
+                f"{what} have the type {given}, which cannot match the model's {wanted}. "
+                "Give baskets in the format of those that were mined."
+            )
 
 
-def _flat(scored: DataFrame, names: Names) -> DataFrame:
-    """A row per recommendation, after the basket's key or, if it has none, its items."""
-    key = [name for name in scored.columns if name not in ("items", RECOMMENDATIONS)] or ["items"]
-    beside = list(map(column, key))
-    rows = scored.select(*beside, F.posexplode(RECOMMENDATIONS).alias("rank", RECOMMENDATIONS))
-    flat = rows.select(*beside, (F.col("rank") + 1).alias("rank"), f"{RECOMMENDATIONS}.*")
-    if not names:
-        return flat
-    listed = with_names(flat.withColumn("item", F.array("item")), ["item", "antecedent"], names)
-    single = listed.withColumns({name: F.col(name)[0] for name in ("item", "item_names")})
-    return single.withColumnRenamed("item_names", "item_name")
+def _family(kind: pa.DataType) -> object:
+    numbers = pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal
+    return "number" if any(test(kind) for test in numbers) else is_text(kind) or kind.id

@@ -1,9 +1,11 @@
 """What `fpdist mine` prints when it is done: the counts, the best rules, and what to try next."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+import click
+import pyarrow as pa
 from rich import box
 from rich.table import Table
 
@@ -19,16 +21,24 @@ def show(
     run: Manifest,
     settings: Settings,
     best: list[dict[str, Any]],
-    names: Mapping[Any, str],
+    names: pa.Table | None,
     written: list[str],
 ) -> None:
     console = plain_console()
     for line in _counts(run, settings):
         console.print(line, soft_wrap=True)
     if best:
-        console.print(_table(best, settings, names))
-    for line in (*_hints(run, settings), f"Wrote {', '.join(written)}"):
-        console.print(printable(redact(line)), soft_wrap=True)
+        console.print(
+            _table(
+                best, settings, dict(zip(*names.to_pydict().values(), strict=True)) if names else {}
+            )
+        )
+    say(_hints(run, settings), written)
+
+
+def say(lines: Iterable[str], written: list[str]) -> None:
+    for line in (*lines, *([f"Wrote {', '.join(written)}"] if written else [])):
+        click.echo(printable(redact(line)))
 
 
 def _counts(run: Manifest, settings: Settings) -> Iterator[str]:

@@ -46,7 +46,6 @@ class Log:
             logging.disable()
         if self._console.is_terminal:
             self._status.start()
-        self.stage("start Spark")
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -57,7 +56,10 @@ class Log:
     def stage(self, name: str) -> None:
         self._stage = name
         if not self._console.is_terminal:
-            self._line("INFO", name)
+            self.info(name)
+
+    def info(self, message: str) -> None:
+        self._line("INFO", message)
 
     def warn(self, message: object, *_: Any) -> None:
         self._line("WARNING", spell(str(message), flag))

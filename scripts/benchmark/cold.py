@@ -2,7 +2,6 @@
 
 import csv
 import json
-import os
 import shutil
 import statistics
 import sys
@@ -17,15 +16,21 @@ from scripts.benchmark.cases import PUBLIC, WORK, Case, datasets
 from scripts.benchmark.measure import Run, Table, process, require_equal, succeeded
 
 OUTPUT = WORK / "cold"
+TABLES = ("itemsets", "rules")
 CLOSE_SECONDS = 20  # below this both mostly start Spark, and noise can decide a single run
 
 
 def command(
-    source: Path, *options: Any, env: dict[str, str] | None = None, gauge: bool = False
+    source: Path,
+    *options: Any,
+    engine: str = "spark",
+    env: dict[str, str] | None = None,
+    gauge: bool = False,
 ) -> Run:
     shutil.rmtree(OUTPUT, ignore_errors=True)
-    arguments = [sys.executable, "-m", "fpdist", "mine", source, "--output", OUTPUT, *options]
-    return process(arguments, os.environ | (env or {}), gauge)
+    arguments = [sys.executable, "-m", "fpdist", "mine", source, "--output", OUTPUT]
+    arguments += ["--engine", engine, *options]
+    return process(arguments, env, gauge)
 
 
 def last_run() -> dict[str, Any]:
@@ -50,45 +55,47 @@ def known_answers() -> list[Case]:
     ]
 
 
-def whole_processes(cases: list[Case]) -> None:
+def whole_processes(cases: list[Case], first_runs: bool = True) -> None:
     def source(case: Case) -> Path:
         return datasets() / case.source if isinstance(case.source, str) else case.parquet
 
-    def ours(case: Case, **env: str) -> float:
+    def ours(case: Case, engine: str = "spark", **env: str) -> float:
         thresholds = ["--min-support", case.support, "--min-confidence", case.confidence]
-        return succeeded(command(source(case), *thresholds, env=env)).seconds
+        return succeeded(command(source(case), *thresholds, engine=engine, env=env)).seconds
+
+    def without_java(case: Case, **env: str) -> float:
+        return ours(case, "auto", PATH="", JAVA_HOME="", **env)
 
     def theirs(case: Case) -> float:
         script = [sys.executable, mllib_job.__file__, source(case), WORK / "mllib"]
         settings = case.support, case.confidence, case.partitions[0]
         return succeeded(process([*script, *settings])).seconds
 
-    ours(cases[0])
-    with tempfile.TemporaryDirectory() as empty:
-        nothing_compiled = ours(cases[0], NUMBA_CACHE_DIR=empty)
-    cached = ours(cases[0])
-    table = Table("The first run (seconds)", "case", "nothing compiled", "cached", "ratio")
-    table.row(cases[0].name, nothing_compiled, cached, nothing_compiled / cached)
+    table = Table(
+        "The first run (seconds)", "case", "engine", "nothing compiled", "cached", "ratio"
+    )
+    for engine, run in [("spark", ours), ("local", without_java)] if first_runs else []:
+        run(cases[0])
+        with tempfile.TemporaryDirectory() as empty:
+            nothing_compiled = run(cases[0], NUMBA_CACHE_DIR=empty)
+        cached = run(cases[0])
+        table.row(cases[0].name, engine, nothing_compiled, cached, nothing_compiled / cached)
 
     table = Table(
-        "Whole processes (seconds)", "file", "support", "confidence", "MLlib", "fpdist", "ratio"
+        "Whole processes (seconds)",
+        *("file", "support", "confidence", "MLlib", "on Spark", "ratio", "in process", "ratio"),
     )
     for case in cases:
-        pairs = [(ours(case), theirs(case))]
-        if pairs[0][1] < CLOSE_SECONDS:
-            pairs += [(ours(case), theirs(case)) for _ in range(2)]
-        our_time, their_time = map(statistics.median, zip(*pairs, strict=True))
-        run = last_run()
-        rows = [
-            pq.read_table(WORK / "mllib" / name, columns=[]).num_rows
-            for name in ("itemsets", "rules")
-        ]
-        require_equal(f"The counts on {case.name}", [run["itemsets"], run["rules"]], rows)
-        table.row(
-            case.name,
-            str(case.support),
-            str(case.confidence),
-            their_time,
-            our_time,
-            their_time / our_time,
-        )
+        without_java(case)  # compiles what it needs
+        rounds: list[tuple[float, ...]] = []
+        while not rounds or (len(rounds) < 3 and rounds[0][0] < CLOSE_SECONDS):
+            times = [theirs(case)]
+            for run in (ours, without_java):
+                times.append(run(case))
+                found = [last_run()[name] for name in TABLES]
+                rows = [pq.read_table(WORK / "mllib" / n, columns=[]).num_rows for n in TABLES]
+                require_equal(f"The counts on {case.name}", found, rows)
+            rounds.append(tuple(times))
+        mllib, spark, local = map(statistics.median, zip(*rounds, strict=True))
+        thresholds = str(case.support), str(case.confidence)
+        table.row(case.name, *thresholds, mllib, spark, mllib / spark, local, mllib / local)

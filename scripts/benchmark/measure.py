@@ -1,6 +1,7 @@
 """Clocks, memory gauges and the tables that they fill."""
 
 import gc
+import os
 import statistics
 import subprocess
 import tempfile
@@ -34,7 +35,11 @@ class Run(NamedTuple):
 
 
 def process(command: Sequence[Any], env: dict[str, str] | None = None, gauge: bool = False) -> Run:
-    """Run a whole process. With `gauge`, sample its tree's memory ten times a second."""
+    """Run a whole process. With `gauge`, sample its tree's memory ten times a second.
+
+    `env` adds to the environment. Python may keep bytecode, as it has in an installed package.
+    """
+    env = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", **(env or {})}
     python = total = 0
     with tempfile.TemporaryFile("w+") as output:
         began = time.perf_counter()

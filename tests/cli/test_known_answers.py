@@ -20,9 +20,9 @@ RUNS = list(csv.DictReader(ANSWERS.read_text().splitlines())) if ANSWERS.exists(
 
 @pytest.mark.parametrize("target", ["frequent", "closed", "maximal"])
 @pytest.mark.parametrize("row", RUNS, ids=lambda row: f"{row['file']}-{row['min_support']}")
-def test_expected_counts(fpdist, datasets, tmp_path, row, target):
+def test_expected_counts(on_either, datasets, tmp_path, row, target):
     out = tmp_path / "out"
-    fpdist(
+    on_either(
         *("mine", datasets / row["file"], *shlex.split(row["options"]), "--output", out),
         *("--min-support", row["min_support"], "--min-confidence", row["min_confidence"]),
         *(() if target == "frequent" else ("--target", target, "--no-rules")),
@@ -36,10 +36,10 @@ def test_expected_counts(fpdist, datasets, tmp_path, row, target):
 
 
 @pytest.mark.parametrize("target", ["frequent", "closed", "maximal"])
-def test_every_itemset_of_t10(fpdist, datasets, tmp_path, target):
+def test_every_itemset_of_t10(on_either, datasets, tmp_path, target):
     out = tmp_path / "out"
     source = datasets / "T10I4D100K.dat"
-    fpdist("mine", source, "-o", out, "--min-count=100", "--target", target, "--no-rules")
+    on_either("mine", source, "-o", out, "--min-count=100", "--target", target, "--no-rules")
     with gzip.open(datasets / f"T10I4D100K.count100.{target}.txt.gz", "rt") as file:
         lines = [line.split() for line in file if line.strip()]
     expected = [(sorted(items), int(count.strip("()"))) for *items, count in lines]
@@ -47,9 +47,9 @@ def test_every_itemset_of_t10(fpdist, datasets, tmp_path, target):
     assert sorted(found) == sorted(expected)
 
 
-def test_segments_equal_a_run_for_each(fpdist, datasets, tmp_path):
+def test_segments_equal_a_run_for_each(on_either, datasets, tmp_path):
     source, out = datasets / "online_retail.csv.gz", tmp_path / "out"
-    fpdist(
+    on_either(
         *("mine", source, "-o", out, "--basket-col=InvoiceNo", "--item-col=StockCode"),
         *("--segment-col=Country", "--min-support=0.03", "--min-count=10", "--max-length=3"),
     )

@@ -9,7 +9,7 @@ from fpdist.cli import main
 from fpdist.cli.mine import mine
 from fpdist.cli.options import Request, build_settings, flag
 from fpdist.settings import PARAMETERS
-from tests.running import ROOT, run
+from tests.running import run
 
 
 def refusal(*arguments):
@@ -20,7 +20,7 @@ def refusal(*arguments):
 
 def parse(*arguments):
     values = mine.make_context("mine", list(map(str, arguments))).params
-    return Request.of(values), build_settings(values), values
+    return Request.of("run.json", values, {"path": values["input"]}), build_settings(values), values
 
 
 def test_help_has_every_parameter_and_imports_no_engine():
@@ -40,6 +40,7 @@ def test_help_has_every_parameter_and_imports_no_engine():
         ("--top-k 5 --measures lift,joy", ["--measures", "'joy'", "leverage"]),
         ("--top-k 5 --item-col item", ["--basket-col"]),
         ("--top-k 5 --report in.csv", ["--report", ".html"]),
+        ("--top-k 5 --engine fast", ["auto", "local", "spark"]),
         ("--top-k 5 --output=", ["empty"]),
     ],
 )
@@ -94,10 +95,3 @@ def test_options_override_the_config_file(tmp_path):
 def test_a_wrong_config_file_is_refused(tmp_path, text, words):
     (tmp_path / "run.toml").write_text(text)
     assert words in refusal("mine", "in.csv", "-o", "out", "--config", tmp_path / "run.toml")
-
-
-def test_missing_java_is_named(tmp_path):
-    command = (sys.executable, "-m", "fpdist", "mine", ROOT / "README.md", "--top-k", 5)
-    output = run(*command, "-o", tmp_path / "out", JAVA_HOME=tmp_path, code=1)
-    assert "Spark needs Java" in output
-    assert "Traceback" not in output

@@ -15,19 +15,24 @@ pytestmark = pytest.mark.slow
 SMALL, LARGE = (1, 171, 171, 306), (1, 2**18 - 1, 2**18 - 1, 18 * 2**17 - 18)
 
 
+@pytest.fixture(params=["local", "spark"])
+def engine(request):
+    return f"--engine={request.param}"
+
+
 @pytest.fixture
 def mine(tmp_path):
     (tmp_path / "in.dat").write_text(" ".join(map(str, range(18))))
     return ("mine", tmp_path / "in.dat", "-o", tmp_path / "out", "--min-count=1", "--overwrite")
 
 
-def test_a_run_killed_while_it_writes_loses_nothing(fpdist, mine, tmp_path):
+def test_a_run_killed_while_it_writes_loses_nothing(fpdist, mine, engine, tmp_path):
     fpdist(*mine, "--max-length=2")
-    process = start(BIN / "fpdist", *mine)
+    process = start(BIN / "fpdist", *mine, engine)
     while not list(tmp_path.glob(".out.fpdist-*/new/*")):
         assert process.poll() is None, process.stdout.read()
         time.sleep(0.01)
-    for member in [process, *psutil.Process(process.pid).children()]:  # Python and its JVM
+    for member in [process, *psutil.Process(process.pid).children()]:  # Python and any JVM
         member.kill()
     finish(process, code=-signal.SIGKILL)
     assert counts(tmp_path / "out") == SMALL
@@ -37,10 +42,10 @@ def test_a_run_killed_while_it_writes_loses_nothing(fpdist, mine, tmp_path):
     assert sorted(os.listdir(tmp_path)) == ["in.dat", "out"]
 
 
-def test_two_runs_at_once_leave_one_whole_result(mine, tmp_path):
+def test_two_runs_at_once_leave_one_whole_result(mine, engine, tmp_path):
     runs = {
-        SMALL: start(BIN / "fpdist", *mine, "--max-length=2"),
-        LARGE: start(BIN / "fpdist", *mine),
+        SMALL: start(BIN / "fpdist", *mine, engine, "--max-length=2"),
+        LARGE: start(BIN / "fpdist", *mine, engine),
     }
     for process in runs.values():
         output = process.communicate(timeout=600)[0]

@@ -1,0 +1,1 @@
+"""A result's tables for other programs: as CSV, as JSON Lines, and in the catalog."""

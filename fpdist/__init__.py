@@ -7,7 +7,7 @@ from fpdist.errors import DataError, FpdistError, LimitError, UsageError
 from fpdist.version import __version__
 
 if TYPE_CHECKING:
-    from fpdist.api import load, mine
+    from fpdist.api import compare, load, mine
     from fpdist.explain.tree import tree
     from fpdist.inputs.spark.frames import baskets_from_long, baskets_from_one_hot
     from fpdist.ml.estimator import FPGrowth
@@ -21,6 +21,7 @@ _HOMES = {
     "Result": "fpdist.result",
     "baskets_from_long": "fpdist.inputs.spark.frames",
     "baskets_from_one_hot": "fpdist.inputs.spark.frames",
+    "compare": "fpdist.api",
     "load": "fpdist.api",
     "mine": "fpdist.api",
     "tree": "fpdist.explain.tree",
@@ -37,6 +38,7 @@ __all__ = [
     "__version__",
     "baskets_from_long",
     "baskets_from_one_hot",
+    "compare",
     "load",
     "mine",
     "tree",

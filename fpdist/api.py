@@ -2,15 +2,20 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
+import pyarrow as pa
+
 from fpdist.engine.folder import Folder
-from fpdist.inputs.keywords import split_keywords
-from fpdist.inputs.reader import from_memory, read_baskets
-from fpdist.model.model import Model
+from fpdist.errors import UsageError
+from fpdist.inputs.baskets import Baskets
+from fpdist.inputs.keywords import read_any, split_keywords
+from fpdist.inputs.options import Source
+from fpdist.inputs.reader import read_table
+from fpdist.model import questions
+from fpdist.model.fit import fit
 from fpdist.model.reader import read_model
-from fpdist.result import Result
+from fpdist.result import Comparison, Result
 from fpdist.settings import Settings
 
 
@@ -23,6 +28,7 @@ def mine(
     item_col: str | None = None,
     index_col: str | int | None = None,
     ignore_case: bool = False,
+    item_info: Any = None,
     **parameters: Any,
 ) -> Result:
     """Mine frequent itemsets in this process, on all its cores.
@@ -32,22 +38,36 @@ def mine(
     `min_support`, `target` and `top_k` (see `fpdist.settings.Settings`), and the command's other
     reading options, such as `where`, `item_sep`, `sheet` and `basket_field`.
     """
-    is_path = isinstance(baskets, str | os.PathLike)
     parameters |= {"layout": layout, "items_col": items_col, "index_col": index_col}
     parameters |= {"basket_col": basket_col, "item_col": item_col, "ignore_case": ignore_case}
-    source, how, parameters = split_keywords(os.fspath(baskets) if is_path else "", parameters)
-    settings = Settings.of(parameters)
-    parts: dict[str, Any] = {"segment_cols": settings.segment_cols}
-    parts["weight_col"] = settings.weight_col
-    if is_path:
-        read = read_baskets(source, how, **parts)
-    else:
-        read = from_memory(baskets, how, source=source, **parts)
-    settings = replace(settings, segment_cols=read.segment_cols, weight_col=read.weight_col)
-    settings = settings.folded(ignore_case)
-    return Result(
-        Model.fit(read.batches, read.schema, settings, input=read.description, names=read.names)
-    )
+    settings = Settings.of(split_keywords("", parameters)[2])
+    read = _read(baskets, parameters, settings)
+    return Result(fit(read, settings, item_info=_item_table(item_info)))
+
+
+def compare(before: Any, after: Any, *, item_info: Any = None, **parameters: Any) -> Comparison:
+    """The itemsets whose support differs, and the rules whose confidence does, beyond chance.
+
+    It takes the data and the parameters of `mine`. `significance`, by default 0.05, is the chance
+    of any row at all if nothing has changed.
+    """
+    settings = Settings.of(split_keywords("", parameters)[2])
+    first, second = (_read(side, parameters, settings) for side in (before, after))
+    return Comparison(questions.compare(first, second, settings, item_info=_item_table(item_info)))
+
+
+def _read(data: Any, keywords: dict[str, Any], settings: Settings) -> Baskets:
+    parts = {name: getattr(settings, name) for name in ("segment_cols", "weight_col", "value_col")}
+    return read_any(data, keywords, **parts)[0]
+
+
+def _item_table(item_info: Any) -> pa.Table | None:
+    if isinstance(item_info, str | os.PathLike):
+        return read_table(Source(os.fspath(item_info)))
+    try:
+        return None if item_info is None else pa.table(item_info)
+    except (TypeError, ValueError, pa.ArrowException) as error:
+        raise UsageError(f"`item_info` must be a path or a table: {error}") from None
 
 
 def load(path: str | os.PathLike[str]) -> Result:

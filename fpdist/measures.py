@@ -43,7 +43,7 @@ def _ratio(above: Values, below: Values, if_both_zero: float) -> Values:
 
 
 def _p_value(counts: Counts) -> Values:
-    from fpdist.kernels.fisher import upper_tail  # here, so that naming a measure loads no Numba
+    from fpdist.kernels.tails import upper_tail  # here, so that naming a measure loads no Numba
 
     tails = np.empty(len(counts.both))
     upper_tail(*counts, tails)
@@ -124,6 +124,14 @@ MEASURES = {
     "consequent_freq": Measure(lambda r: r.c, "c", "1 to n", whole=True),
     "baskets": Measure(lambda r: r.n, "n", "1 or more", whole=True),
 }
+FROM_BASKETS = {
+    "adjusted_lift": "both / Σ a·c/n, summed over the size classes of baskets",
+    "value": "the value of the rule's own lines, in the baskets with both",
+    "consequent_value": "the same for the lines of C alone",
+    "extra_value": "consequent_value · (1 - 1/adjusted_lift)",
+}
+"""The measures that four counts do not give, and their formulas. The last three need values."""
+VALUES = tuple(FROM_BASKETS)[1:]
 ALWAYS = ("confidence", "lift", "support")
 STORED_COUNTS = ("freq", "antecedent_freq", "consequent_freq")
 SHORTHANDS = {

@@ -13,6 +13,11 @@ from fpdist.engine.files import LocalFiles
 from fpdist.engine.folder import Folder
 from fpdist.errors import UsageError
 from fpdist.fpgrowth.partition import GroupReport
+from fpdist.inputs.baskets import Baskets
+from fpdist.inputs.items import Cleaning
+from fpdist.inputs.keywords import read_any
+from fpdist.model import questions
+from fpdist.model.analysis import Analysis
 from fpdist.model.model import RULE_OPTIONS, Model
 from fpdist.model.publish import publishing
 from fpdist.model.writer import write_model
@@ -20,6 +25,15 @@ from fpdist.rules.serve import Recommender
 
 SHOWN_RULES = 10
 MOST_TO_DISPLAY = 2_000_000  # itemsets: no more are built only to show the first few
+
+
+class Comparison:
+    """What differs between two sets of baskets, as Arrow tables."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis = analysis
+        self.itemsets = analysis.tables["itemsets"].collect()
+        self.rules = analysis.tables["rules"].collect()
 
 
 class Result:
@@ -73,13 +87,28 @@ class Result:
         return Result(self._model.with_rule_options(values))
 
     def recommend(
-        self, basket: Iterable[Any] | None, k: int = 10, *, segment: Any = ...
+        self, basket: Iterable[Any] | None, k: int = 10, *, segment: Any = ..., fill: bool = False
     ) -> list[dict[str, Any]]:
         """At most k items for a basket, best first: item, confidence, lift and antecedent.
 
         A segmented result needs the `segment`: a value, or one for each segment column.
         """
-        return self._recommender.recommend(basket, k, segment)
+        return self._recommender.recommend(basket, k, segment, fill)
+
+    def evaluate(self, baskets: Any, **reading: Any) -> pa.Table:
+        """A row for each rule, with its counts and measures on other baskets."""
+        read = self._new_baskets(baskets, reading, valued=True)
+        return questions.evaluate(self._model, read, k=None).tables["rules"].collect()
+
+    def hit_rate(
+        self, baskets: Any, k: int = 5, *, fill: bool = False, **reading: Any
+    ) -> dict[str, Any]:
+        """How often a hidden item is among the k recommendations for the rest of its basket."""
+        return questions.hit_rate(self._model, self._new_baskets(baskets, reading), k, fill)
+
+    def related(self, k: int = 5, by: str = "cosine") -> pa.Table:
+        """Each item's k best partners by a measure, whatever the confidence."""
+        return questions.related(self._model, k, by).tables["related"].collect()
 
     def save(
         self, path: str | os.PathLike[str], *, overwrite: bool = False, rules: bool = True
@@ -107,5 +136,20 @@ class Result:
 
     @cached_property
     def _recommender(self) -> Recommender:
-        ignore_case = bool(self._model.manifest.input.get("ignore_case"))
-        return Recommender(self._model.scorer, self._model.settings.segment_cols, ignore_case)
+        model = self._model
+        clean = Cleaning.of(model.manifest.input).listed
+        return Recommender(model.scorer, model.settings.segment_cols, clean)
+
+    def _new_baskets(self, baskets: Any, options: dict[str, Any], valued: bool = False) -> Baskets:
+        settings = self._model.settings
+        parts = {"segment_cols": settings.segment_cols, "weight_col": settings.weight_col}
+        parts["value_col"] = settings.value_col if valued else None
+        parts |= {
+            name: options.pop(name) for name in ("weight_col", "value_col") if name in options
+        }
+        read, rest = read_any(
+            baskets, options, cleaning=Cleaning.of(self._model.manifest.input), **parts
+        )
+        for name in rest:
+            raise UsageError(f"There is no reading option {name!r}.")
+        return read

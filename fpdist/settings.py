@@ -7,11 +7,11 @@ page all derive from `Settings`.
 import difflib
 import numbers
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from fpdist.errors import UsageError
-from fpdist.measures import ALWAYS, MEASURES, SHORTHANDS
+from fpdist.measures import ALWAYS, FROM_BASKETS, MEASURES, SHORTHANDS, VALUES
 
 DEFAULT_MIN_SUPPORT = 0.3
 TARGETS = ("frequent", "closed", "maximal")
@@ -69,6 +69,14 @@ def _items(help: str) -> Any:
     return _declare((), object, help, many=True, allowed="a list of items")
 
 
+def _column(help: str) -> Any:
+    return _declare(None, str, help, allowed="a column's name")
+
+
+def _columns(help: str) -> Any:
+    return _declare((), str, help, many=True, allowed="a column's name")
+
+
 @dataclass(frozen=True)
 class Settings:
     """What to mine. None, like leaving a parameter out, means its default."""
@@ -100,6 +108,14 @@ class Settings:
         None, float, "The least lift of a rule.", allowed="0 or more", check=lambda lift: lift >= 0
     )
     max_p_value: float | None = _share(None, "The largest p-value of a rule (one-sided Fisher).")
+    significance: float | None = _declare(
+        None,
+        float,
+        "Keep only rules that beat chance: without any association, the chance of any rule at all "
+        "is at most this, such as 0.05.",
+        allowed="above 0 and at most 1",
+        check=lambda alpha: 0 < alpha <= 1,
+    )
     max_consequent_length: int = _count(1, "The most items in a rule's consequent.")
     antecedent_items: tuple[Any, ...] = _items("The only items that an antecedent may hold.")
     consequent_items: tuple[Any, ...] = _items("The only items that a consequent may hold.")
@@ -112,18 +128,27 @@ class Settings:
     measures: tuple[str, ...] = _declare(
         (),
         str,
-        "More columns for the rules, such as leverage, p_value, counts or all.",
+        "More columns for the rules, such as adjusted_lift, leverage, counts or all.",
         many=True,
-        allowed="one of " + ", ".join([*MEASURES, *SHORTHANDS]),
-        check=lambda name: name in MEASURES or name in SHORTHANDS,
+        allowed="one of " + ", ".join([*MEASURES, *FROM_BASKETS, *SHORTHANDS]),
+        check=lambda name: name in {*MEASURES, *FROM_BASKETS, *SHORTHANDS},
     )
 
-    segment_cols: tuple[str, ...] = _declare(
-        (), str, "Mine each value of these columns apart.", many=True, allowed="a column's name"
+    item_key: str | None = _column(
+        "The column of `item_info` that holds the items. By default the one named like "
+        "`item_col`, else item, else the first."
     )
-    weight_col: str | None = _declare(
-        None, str, "The column with the times that a basket counts.", allowed="a column's name"
+    name_cols: tuple[str, ...] = _columns("Columns of `item_info` that make an item's name.")
+    levels: tuple[str, ...] = _columns(
+        "Columns of `item_info` to mine in place of the items. Its key stands for the items."
     )
+    across: str | None = _column(
+        "A column of `item_info`. Items that share a value of it are never in one itemset."
+    )
+    value_col: str | None = _column("The column with each order line's value, such as its revenue.")
+
+    segment_cols: tuple[str, ...] = _columns("Mine each value of these columns apart.")
+    weight_col: str | None = _column("The column with the times that a basket counts.")
     max_basket_size: int | None = _count(None, "Leave out baskets with more distinct items.")
 
     max_itemsets: int = _count(100_000_000, "Stop with an error past this many itemsets.")
@@ -143,7 +168,15 @@ class Settings:
                 "`top_k` cannot choose among maximal itemsets, since what is maximal depends on "
                 "the threshold. Give `min_support` or `min_count`, or set `target` to closed."
             )
+        if self.target != "frequent" and (len(self.levels) > 1 or self.across):
+            raise UsageError(
+                f"`target` cannot be {self.target} with several `levels` or with `across`, which "
+                "rule out the supersets that it would be judged by. Leave `target` out."
+            )
+        if not self.value_col and (valued := set(self.measures) & set(VALUES)):
+            raise UsageError(f"The measure {min(valued)} needs `value_col`.")
         taken = {"items", "item", "min_count", "antecedent", "consequent", *MEASURES}
+        taken |= set(self.basket_measures)
         for name in self.segment_cols:
             if name.lower() in taken:
                 raise UsageError(
@@ -160,14 +193,6 @@ class Settings:
             raise UsageError(f"There is no parameter {name!r}.{hint}")
         return cls(**values)
 
-    def folded(self, ignore_case: bool) -> "Settings":
-        """With the listed items in lower case, if that is how the data's items are read."""
-        lists: dict[str, Any] = {
-            name: [item.lower() if isinstance(item, str) else item for item in getattr(self, name)]
-            for name in ITEM_OPTIONS
-        }
-        return replace(self, **lists) if ignore_case else self
-
     @property
     def support_floor(self) -> float:
         """The minimum support that applies."""
@@ -178,7 +203,14 @@ class Settings:
     @property
     def measure_columns(self) -> tuple[str, ...]:
         named = (name for given in self.measures for name in SHORTHANDS.get(given, [given]))
-        return tuple(dict.fromkeys([*ALWAYS, *named]))
+        return tuple(dict.fromkeys([*ALWAYS, *named, *(VALUES if self.value_col else ())]))
+
+    @property
+    def basket_measures(self) -> tuple[str, ...]:
+        """The measures for which the rules are counted in the baskets again, shown or not."""
+        if self.value_col:
+            return tuple(FROM_BASKETS)
+        return ("adjusted_lift",) if self.significance or "adjusted_lift" in self.measures else ()
 
     @property
     def is_constrained(self) -> bool:

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fpdist.arrays.itemsets import BLOCK_ITEMS, ItemsetArray, narrow
+from fpdist.arrays.taxonomy import Levels, spread
 from fpdist.arrays.values import (
     as_indices,
     dictionary_encode,
@@ -18,7 +19,8 @@ from fpdist.arrays.values import (
     split_dictionary,
     whole,
 )
-from fpdist.columns import ITEMS, ROWS_WITHOUT_KEY, WEIGHT
+from fpdist.columns import ITEMS, ROWS_WITHOUT_KEY, VALUE, WEIGHT
+from fpdist.engine.dataset import Broadcast
 from fpdist.errors import DataError
 from fpdist.kernels.itemsets import Array
 
@@ -39,12 +41,47 @@ class BasketBlock:
     segment_of_item: Array
     weights: Array
     segments: pa.Table
+    segment_of_basket: Array
     segment_baskets: Array
     left_out: Counter[str]
     pairs: float
     """How many pairs of items share a basket."""
     checksum: int
     """Adds up, over blocks, to a number that depends on the baskets but not on their order."""
+    sizes: Array | None = None
+    """Of each basket, where that is not the number of items that it has here."""
+    lines: tuple[ItemsetArray, Array] | None = None
+    """With `value_col`: each basket's order lines as items, and their values times its weight."""
+    without_level: Array | None = None
+    """With levels: the hashes of the raw items that lack a value at one of them."""
+    with_row: bool = False
+    """With levels: whether any raw item has a row in the item table."""
+
+    def size_classes(self) -> Array:
+        """0 for an empty basket, and else 1 + floor(log2(size²))."""
+        sizes = self.sizes
+        if sizes is None:
+            sizes = np.bincount(self.tid_lists.items, minlength=len(self.weights))
+        classes: Array = np.frexp(np.square(sizes, dtype=np.float64))[1]
+        return classes
+
+    def values_by_rank(self, rank: Array) -> Array:
+        """The value of each basket's items that have a rank, by basket and then by rank."""
+        assert self.lines
+        lines, values = self.lines
+        ranks = rank[lines.items]
+        rows = np.repeat(np.arange(len(lines)) * (rank.max(initial=0) + 1), lines.lengths)
+        distinct, places = renumbered((rows + ranks)[ranks >= 0])
+        return np.bincount(places, values[ranks >= 0], len(distinct))
+
+
+@dataclass(frozen=True)
+class Encoding:
+    max_basket_size: int | None = None
+    levels: Broadcast[Levels] | None = None
+    one_size: bool = False
+    """Whether all baskets are of one size class, as rows of attributes are."""
+    with_checksum: bool = False
 
 
 def in_blocks(batches: Iterable[pa.RecordBatch], column: str = ITEMS) -> Iterator[pa.Table]:
@@ -84,7 +121,10 @@ def numbered_items(lists: pa.Array | pa.ChunkedArray) -> tuple[ItemsetArray, pa.
     return ItemsetArray.of(lengths, numbers), distinct
 
 
-def encode(table: pa.Table, max_basket_size: int | None, with_checksum: bool) -> BasketBlock:
+def counted_baskets(
+    table: pa.Table, max_basket_size: int | None
+) -> tuple[ItemsetArray, pa.Array, pa.Table, Counter[str]]:
+    """The baskets that count, with their weights; their items; their rows; what was left out."""
     left_out = Counter[str](null_baskets=table[ITEMS].null_count)
     if ROWS_WITHOUT_KEY in table.column_names:
         left_out["rows_without_key"] = pc.sum(table[ROWS_WITHOUT_KEY]).as_py() or 0
@@ -99,13 +139,34 @@ def encode(table: pa.Table, max_basket_size: int | None, with_checksum: bool) ->
         large = baskets.relabelled(np.arange(len(values))).lengths > max_basket_size
         left_out["large_baskets"] = int(weights[large].sum())
         counted &= ~large
-    baskets = baskets.with_counts(weights).where(counted)
-    segment, segments = number_rows(segments_of(table if counted.all() else table.filter(counted)))
-    checksum = _checksum(baskets, values, segment, segments) if with_checksum else 0
+    rows = table if counted.all() else table.filter(counted)
+    return baskets.with_counts(weights).where(counted), values, rows, left_out
 
+
+def encode(table: pa.Table, encoding: Encoding) -> BasketBlock:
+    baskets, values, table, left_out = counted_baskets(table, encoding.max_basket_size)
+    segment, segments = number_rows(segments_of(table))
+    checksum = _checksum(baskets, values, segment, segments) if encoding.with_checksum else 0
+    money = _line_values(table, baskets) if VALUE in table.column_names else None
+    sizes = np.ones(len(baskets), np.uint8) if encoding.one_size else None
+
+    without_level, with_row = None, False
+    if levels := encoding.levels and encoding.levels.value:
+        numbers, mined = levels.apply(values)
+        used = np.bincount(baskets.items + 1, minlength=len(values) + 1)[1:] > 0
+        without_level = hash_values(values)[used & (numbers < 0).any(axis=1)]
+        with_row = bool((levels.rows_of(values)[used] >= 0).any())
+        if sizes is None:
+            finest = spread(baskets, numbers[:, [levels.finest]]).transposed(len(mined))
+            sizes = narrow(np.bincount(finest.items, minlength=len(baskets)))
+        baskets = spread(baskets, np.where(levels.is_excluded(values)[:, None], -1, numbers))
+        values, money = mined, None if money is None else np.repeat(money, numbers.shape[1])
+
+    if (segments.num_columns or money is not None) and baskets.items.min(initial=0) < 0:
+        present = baskets.items >= 0
+        baskets, money = baskets.only(present), None if money is None else money[present]
     segment_of_item = np.zeros(len(values), np.int64)
     if segments.num_columns:
-        baskets = baskets.only(baskets.items >= 0) if baskets.items.min(initial=0) < 0 else baskets
         pairs, items = renumbered(np.repeat(segment * len(values), baskets.lengths) + baskets.items)
         segment_of_item, value = np.divmod(pairs, max(len(values), 1))
         baskets, values = baskets.with_items(items), values.take(value)
@@ -117,11 +178,33 @@ def encode(table: pa.Table, max_basket_size: int | None, with_checksum: bool) ->
         segment_of_item=narrow(segment_of_item),
         weights=narrow(baskets.counts),
         segments=segments,
+        segment_of_basket=narrow(segment if segments.num_columns else np.zeros(1, int)),
         segment_baskets=segment_baskets,
         left_out=left_out,
         pairs=float(np.square(baskets.lengths, dtype=np.float64).sum() / 2),
         checksum=checksum,
+        sizes=sizes,
+        lines=None if money is None else (baskets, money),
+        without_level=without_level,
+        with_row=with_row,
     )
+
+
+def _line_values(table: pa.Table, baskets: ItemsetArray) -> Array:
+    """Beside each item, its value times its basket's weight."""
+    if (as_indices(pc.list_value_length(table[VALUE])).clip(min=0) != baskets.lengths).any():
+        raise DataError("`value_col` must have a value beside each item, but a basket's differ.")
+    column = whole(pc.list_flatten(table[VALUE])).cast(pa.float64(), safe=False)
+    values = column.to_numpy(zero_copy_only=False)
+    if (wrong := np.flatnonzero(~np.isfinite(values) & (baskets.items >= 0))).size:
+        value = column[int(wrong[0])].as_py()
+        raise DataError(
+            f"An order line has {'no value' if value is None else f'the value {value}'}, but "
+            "`value_col` must hold a number on each. Leave such lines out, or give them 0."
+        )
+    if WEIGHT in table.column_names:
+        values = values * np.repeat(baskets.counts, baskets.lengths)
+    return np.asarray(values)
 
 
 def _weights(table: pa.Table) -> Array:

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from fpdist.arrays.baskets import numbered_items, segments_of
 from fpdist.arrays.itemsets import BLOCK_ITEMS, ItemsetArray
+from fpdist.arrays.taxonomy import Levels
 from fpdist.arrays.values import (
     as_indices,
     ascending,
@@ -70,6 +71,10 @@ class ItemDictionary:
     def __len__(self) -> int:
         return len(self.freq)
 
+    @property
+    def numbers(self) -> Array:
+        return np.arange(len(self))
+
     def at_least(self, min_count: Array) -> "ItemDictionary":
         """With each segment's threshold raised."""
         kept = self.freq >= min_count[self.segment]
@@ -108,7 +113,7 @@ class ItemDictionary:
     def numbers_of(self, segment: Array | int, value: Array) -> Array:
         """The number of each (segment, place in `values`), or -1."""
         if not self.segments.num_columns or not len(self):
-            return value if len(self) else np.full(len(value), -1)
+            return value if len(self) else np.full(value.shape, -1)
         sought = segment * len(self.values) + value
         place = np.searchsorted(self._keys, sought).clip(max=len(self) - 1)
         return np.where((self._keys[place] == sought) & (value >= 0), place, -1)
@@ -117,9 +122,11 @@ class ItemDictionary:
         values, exact = comparable(values, self.values.type)
         return np.where(exact, index_in(values, self.values), -1)
 
-    def encode(self, table: pa.Table, column: str) -> ItemsetArray:
+    def encode(self, table: pa.Table, column: str, levels: Levels | None = None) -> ItemsetArray:
         """A column of lists as item numbers, in their order, with -1 for what is not frequent."""
         sets, values = numbered_items(table[column])
+        if levels:
+            sets, values = levels.expand(sets, values)
         value = np.append(self.places_of(values), -1)[sets.items]
         if not self.segments.num_columns:
             return sets.with_items(value)

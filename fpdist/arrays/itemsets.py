@@ -172,6 +172,12 @@ class ItemsetArray:
         kernels.hash_sets(self.packed, less_each, hashes)
         return hashes
 
+    def distinct(self) -> tuple["ItemsetArray", Array]:
+        """Each set once, and the row among those of each set."""
+        first_equal = ItemsetIndex(self).first_equal
+        is_first = first_equal == np.arange(len(self))
+        return self.where(is_first), (np.cumsum(is_first) - 1)[first_equal]
+
     def merged(self, combine: np.ufunc = np.add) -> "ItemsetArray":
         """With equal sets made one, and their counts combined."""
         first_equal = ItemsetIndex(self).first_equal

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from fpdist.arrays.itemsets import ItemsetArray
 from fpdist.columns import FREQ
+from fpdist.errors import DataError
 from fpdist.kernels.itemsets import Array
 
 NO_COLUMNS = pa.table({})
@@ -17,6 +18,12 @@ UNSUMMED_ROWS = 1 << 19  # so many may wait in `Sums`, since summing seldom is c
 
 def is_text(kind: pa.DataType) -> bool:
     return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind))
+
+
+def is_number(kind: pa.DataType) -> bool:
+    return any(
+        is_(kind) for is_ in (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal)
+    )
 
 
 def whole(values: pa.Array | pa.ChunkedArray) -> pa.Array:
@@ -40,6 +47,17 @@ def split_dictionary(values: pa.Array | pa.ChunkedArray) -> tuple[Array, pa.Arra
         own = as_indices(chunk.indices.cast(pa.int32()))
         places.append(np.where(own < 0, -1, own + start) if start else own)
     return np.concatenate(places), pa.concat_arrays(parts)
+
+
+def check_comparable(what: str, given: pa.DataType, wanted: pa.DataType) -> None:
+    """Refuse values that could never equal a model's. Numbers match numbers of any type."""
+    families = (is_number, is_text, pa.types.is_timestamp, pa.types.is_duration, pa.types.is_struct)
+    alike = any(family(given) and family(wanted) for family in families)
+    if not (alike or given == wanted or pa.types.is_null(given)):
+        raise DataError(
+            f"{what} have the type {given}, which cannot match the model's {wanted}. Convert them "
+            "to that type."
+        )
 
 
 def comparable(values: pa.Array, kind: pa.DataType) -> tuple[pa.Array, Array]:

@@ -12,12 +12,11 @@ from fpdist.cli.exports.names import names_of
 from fpdist.cli.exports.table import Export, best_first
 from fpdist.cli.job import Job
 from fpdist.columns import ANTECEDENT, CONSEQUENT, FREQ, ITEMS
-from fpdist.inputs.baskets import Baskets
-from fpdist.inputs.items import Cleaning
+from fpdist.model.fit import fit
 from fpdist.model.manifest import ITEMSETS, RULES, Manifest
 from fpdist.model.model import Model
 from fpdist.model.writer import write_model
-from fpdist.settings import ITEM_OPTIONS, Settings
+from fpdist.settings import Settings
 
 # For each table: its lists of items, and the measures that sort it best first.
 _LISTS = {ITEMSETS: [ITEMS], RULES: [ANTECEDENT, CONSEQUENT]}
@@ -31,15 +30,8 @@ def run(job: Job, settings: Settings, rules: bool) -> None:
     (baskets,) = job.read(segment_cols=settings.segment_cols, weight_col=settings.weight_col)
 
     with job.publishing([baskets]) as staged:
-        model = Model.fit(
-            baskets.batches,
-            baskets.schema,
-            for_baskets(settings, baskets),
-            input=baskets.description | {"engine": job.engine},
-            names=baskets.names,
-            min_baskets=job.request.min_baskets,
-            on_stage=on_stage,
-        )
+        baskets = replace(baskets, description=baskets.description | {"engine": job.engine})
+        model = fit(baskets, settings, min_baskets=job.request.min_baskets, on_stage=on_stage)
         run, top = write_model(model, staged, rules=rules, on_stage=on_stage)
         names = names_of(model.dictionary.values, model.names)
         for export in _exports(model, run, names) if job.request.has_exports else []:
@@ -53,14 +45,6 @@ def run(job: Job, settings: Settings, rules: bool) -> None:
         job.written.append(report)
     job.log.done()
     summary.show(run, model.settings, top.to_pylist(), names, job.written)
-
-
-def for_baskets(settings: Settings, baskets: Baskets) -> Settings:
-    """With columns and listed items spelled as they are in the baskets."""
-    cleaning = Cleaning.of(baskets.description)
-    listed = {name: cleaning.listed(getattr(settings, name)) for name in ITEM_OPTIONS}
-    columns = {"segment_cols": baskets.segment_cols, "weight_col": baskets.weight_col}
-    return replace(settings, **(listed | columns))  # type: ignore[arg-type]
 
 
 def compile_meanwhile(job: Job, settings: Settings, rules: bool = True) -> Callable[[str], None]:

@@ -1,6 +1,7 @@
 """A folder of tables, each a subfolder of Parquet files, as an engine reads and writes it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from functools import partial
 from itertools import chain
 
@@ -22,6 +23,12 @@ class Folder:
 
     def __init__(self, path: str, files: Files | None = None) -> None:
         self.path, self.files = path, files or LocalFiles()
+
+    def at(self, path: str) -> "Folder":
+        """Another folder of the same engine."""
+        other = copy(self)
+        other.path = path
+        return other
 
     def list(self, name: str) -> list[str]:
         """The file of that name, or those in that subfolder, without Hadoop's bookkeeping."""

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fpdist.arrays.baskets import encode
+from fpdist.arrays.baskets import Encoding, encode
 from fpdist.arrays.dictionary import ItemDictionary
 from fpdist.arrays.itemsets import ItemsetArray
 from fpdist.arrays.values import NO_COLUMNS
@@ -39,7 +39,7 @@ class Ranked:
     """The steps before any tree: count, rank, reorder and shard."""
 
     def __init__(self, baskets: pa.Table, min_count: int) -> None:
-        self._block = encode(baskets, max_basket_size=None, with_checksum=False)
+        self._block = encode(baskets, Encoding())
         counts = item_counts(self._block)
         frequent = pc.greater_equal(counts[FREQ], min_count)
         sizes = np.array([baskets.num_rows]), np.array([min_count])

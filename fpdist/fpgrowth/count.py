@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from fpdist.arrays.baskets import BasketBlock, check_total, encode, in_blocks, segments_of
+from fpdist.arrays.baskets import BasketBlock, Encoding, check_total, encode, in_blocks, segments_of
 from fpdist.arrays.dictionary import ItemDictionary, as_items
 from fpdist.arrays.itemsets import rows_by
+from fpdist.arrays.taxonomy import Taxonomy
 from fpdist.arrays.values import (
     NO_COLUMNS,
     UNSUMMED_ROWS,
@@ -28,11 +29,12 @@ from fpdist.arrays.values import (
 )
 from fpdist.columns import FREQ, ITEM, ITEMS
 from fpdist.engine.dataset import Dataset, Routed
-from fpdist.errors import DataError, warn
+from fpdist.errors import DataError
 from fpdist.kernels.itemsets import Array
 from fpdist.settings import ITEM_OPTIONS, Settings
 
 NO_COUNTS = np.zeros(0, np.int64)
+MOST_WITHOUT_LEVEL = 1 << 16
 SUMMING_OVERHEAD = 8  # summing item counts takes this many times their bytes
 # The driver adds up the counts itself, which saves a shuffle, if they are this few and small.
 DRIVER_TASKS, DRIVER_BYTES = 16, 1 << 22
@@ -50,12 +52,18 @@ class Totals:
     items: int = 0
     pairs: float = 0
     checksum: int = 0
+    without_level: Array = field(default_factory=lambda: np.zeros(0, np.uint64))
+    """The hashes of up to MOST_WITHOUT_LEVEL raw items that lack a value at a level."""
+    with_row: bool = False
 
     @classmethod
     def of(cls, block: BasketBlock) -> "Totals":
         segments = Sums([with_freq(block.segments, block.segment_baskets)])
         sizes = int(block.segment_baskets.sum()), len(block.weights), len(block.tid_lists.items)
-        return cls(segments, block.left_out, *sizes, block.pairs, block.checksum)
+        totals = cls(segments, block.left_out, *sizes, block.pairs, block.checksum)
+        if block.without_level is not None:
+            totals.without_level, totals.with_row = block.without_level, block.with_row
+        return totals
 
     def add(self, other: "Totals") -> None:
         self.segments.add_all(other.segments)
@@ -65,6 +73,10 @@ class Totals:
         self.items += other.items
         self.pairs += other.pairs
         self.checksum += other.checksum
+        self.with_row |= other.with_row
+        if len(other.without_level):
+            hashes = np.union1d(self.without_level, other.without_level)
+            self.without_level = hashes[:MOST_WITHOUT_LEVEL]
         check_total(self.baskets)
 
     def require(self, min_baskets: int) -> None:
@@ -80,8 +92,13 @@ class Counted:
     baskets: Dataset[BasketBlock]
     totals: Totals
     dictionary: ItemDictionary
-    distinct_items: int = 0
-    items_differing_in_case: int = 0
+    frequent_items: Array
+    """How many each segment has, before `top_k` raises the threshold."""
+    distinct_items: int
+    items_differing_in_case: int
+    listed_items: pa.Array
+    """Those that an option lists and the baskets have."""
+    taxonomy: Taxonomy | None
 
 
 @dataclass
@@ -105,8 +122,16 @@ class _FrequentItems(NamedTuple):
     """Those that an option lists, frequent or not."""
 
 
-def count(batches: Dataset[pa.RecordBatch], schema: pa.Schema, settings: Settings) -> Counted:
-    item_type = schema.field(ITEMS).type.value_type
+def count(
+    batches: Dataset[pa.RecordBatch],
+    schema: pa.Schema,
+    settings: Settings,
+    taxonomy: Taxonomy | None = None,
+    one_size: bool = False,
+) -> Counted:
+    item_type, levels = schema.field(ITEMS).type.value_type, taxonomy and taxonomy.levels
+    if levels:
+        item_type = levels.apply(pa.array([], item_type))[1].type
     _check_type("items", item_type)
     for kind in segments_of(schema.empty_table()).schema.types:
         _check_type("segments", kind)
@@ -114,9 +139,15 @@ def count(batches: Dataset[pa.RecordBatch], schema: pa.Schema, settings: Setting
     no_items = segments_of(schema.empty_table()).append_column(ITEM, pa.array([], item_type))
     reduce = partial(_reduce, settings, listed, with_freq(no_items, NO_COUNTS))
 
-    baskets, counts = batches.persist_with_summaries(
-        partial(_encode, settings, batches.shares_memory, DRIVER_TASKS)
+    # Only a cluster can lose a block, and read an input again that has changed since.
+    encoding = Encoding(
+        settings.max_basket_size,
+        batches.broadcast(levels) if levels else None,
+        one_size,
+        with_checksum=not batches.shares_memory,
     )
+    few = None if batches.shares_memory else DRIVER_TASKS
+    baskets, counts = batches.persist_with_summaries(partial(_encode, encoding, few))
     found = reduce(np.inf, 0, filter(None, counts)) if all(counts) else [None]
     reducers, budget = 0, batches.memory_budget(settings)
     while not all(found):
@@ -125,18 +156,18 @@ def count(batches: Dataset[pa.RecordBatch], schema: pa.Schema, settings: Setting
         found = shuffled.map_partitions_with_index(partial(reduce, budget)).collect()
     shares = [share for share in found if share]
 
-    for option, items in listed.items():
-        seen = [item for share in shares for item in share.listed.to_pylist()]
-        if missing := [item for item in items.to_pylist() if item not in seen]:
-            warn(f"`{option}` lists items that are not in the data: {str(missing)[1:-1]}.")
     totals = max((share.totals for share in shares), key=lambda totals: totals.rows)
     frequent = pa.concat_tables(share.table for share in shares)
+    dictionary = ItemDictionary.of(*_segments(totals, segments_of(no_items), settings), frequent)
     return Counted(
         baskets,
         totals,
-        ItemDictionary.of(*_segments(totals, segments_of(no_items), settings), frequent),
+        dictionary,
+        np.bincount(dictionary.segment, minlength=len(dictionary.baskets)),
         sum(share.distinct for share in shares),
         sum(share.differing_in_case for share in shares),
+        pa.concat_arrays([share.listed for share in shares]),
+        taxonomy,
     )
 
 
@@ -168,17 +199,16 @@ def _check_type(what: str, kind: pa.DataType) -> None:
 
 
 def _encode(
-    settings: Settings, in_memory: bool, few: int, task: int, batches: Iterator[pa.RecordBatch]
+    encoding: Encoding, few: int | None, task: int, batches: Iterator[pa.RecordBatch]
 ) -> Generator[BasketBlock, None, _PartialCounts | None]:
     """The one reading of the input. Returns the task's counts, if the driver can take them."""
-    counts = _PartialCounts() if in_memory or task < few else None
+    counts = _PartialCounts() if few is None or task < few else None
     for table in in_blocks(batches):
-        # Only a cluster can lose a block, and read an input again that has changed since.
-        block = encode(table, settings.max_basket_size, with_checksum=not in_memory)
+        block = encode(table, encoding)
         yield block
         if counts:
             counts.add_block(block)
-            if not in_memory and counts.items.nbytes + counts.totals.segments.nbytes > DRIVER_BYTES:
+            if few and counts.items.nbytes + counts.totals.segments.nbytes > DRIVER_BYTES:
                 counts = None
     if counts:
         counts.items.compact()

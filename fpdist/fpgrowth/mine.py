@@ -62,7 +62,7 @@ def _gather(plan: Partitioning, group: int, shards: Iterator[Shard]) -> tuple[It
         parts.clear()
         return whole
 
-    for some in received(plan, shards):
+    for some in (shard.transactions for shard in received(plan, shards)):
         rows, items = rows + len(some), items + len(some.items)
         if fits:
             parts.append(some)

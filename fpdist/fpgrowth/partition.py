@@ -110,7 +110,8 @@ class Partitioning:
 
 
 def partition(counted: Counted, dictionary: ItemDictionary, settings: Settings) -> Partitioning:
-    ranking = Ranking.of(dictionary, settings)
+    bans = counted.taxonomy.bans(dictionary.values) if counted.taxonomy else None
+    ranking = Ranking.of(dictionary, settings, bans)
     workload = Workload.of(dictionary, ranking, counted.totals)
     budget = counted.baskets.memory_budget(settings)
     number = settings.num_partitions or workload.groups_needed(counted.baskets.cores, budget)

@@ -6,6 +6,7 @@ from functools import partial
 
 import pyarrow as pa
 
+from fpdist.arrays.taxonomy import Taxonomy
 from fpdist.engine.dataset import Dataset
 from fpdist.fpgrowth import top_k
 from fpdist.fpgrowth.count import Counted, count
@@ -22,9 +23,11 @@ def fp_growth(
     settings: Settings,
     on_stage: Callable[[str], None],
     min_baskets: int = 0,
+    taxonomy: Taxonomy | None = None,
+    one_size: bool = False,
 ) -> tuple[Counted, Itemsets]:
     on_stage("count")
-    counted = count(batches, schema, settings)
+    counted = count(batches, schema, settings, taxonomy, one_size)
     with counted.baskets.unpersisted_on_error():
         counted.totals.require(min_baskets)
         if settings.top_k:

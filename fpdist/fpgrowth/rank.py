@@ -7,6 +7,7 @@ import numpy as np
 from fpdist.arrays.dictionary import ItemDictionary
 from fpdist.arrays.families import ANY_LENGTH
 from fpdist.arrays.itemsets import ItemsetArray
+from fpdist.arrays.taxonomy import Bans
 from fpdist.kernels import growth
 from fpdist.kernels.itemsets import Array
 from fpdist.settings import TARGETS, Settings
@@ -47,7 +48,9 @@ class Ranking:
     goal: growth.Goal
 
     @classmethod
-    def of(cls, dictionary: ItemDictionary, settings: Settings) -> "Ranking":
+    def of(
+        cls, dictionary: ItemDictionary, settings: Settings, bans: Bans | None = None
+    ) -> "Ranking":
         left, right = sides(dictionary, settings)
         included = dictionary.is_listed(settings.include_items, "include_items")
         needed = INCLUDED * bool(settings.include_items)
@@ -71,6 +74,8 @@ class Ranking:
         items["min_count"] = dictionary.min_count[dictionary.segment[item]]
         items["roles"], items["cost"], items["parts"] = roles[item], cost[item], 1
         marks = checks = ItemsetArray.allocate(0, 0).packed
+        if bans:
+            marks, checks = (sets.take(dictionary.value[item]).packed for sets in bans)
         goal = growth.Goal(
             items, TARGETS.index(settings.target), *lengths(settings), needed, budget, marks, checks
         )

@@ -25,6 +25,9 @@ class Shard(NamedTuple):
     transactions: ItemsetArray
     checksum: int = 0
     """A task's last shard to each group has that of all the baskets which the task read."""
+    size_class: int = 0
+    values: Array | None = None
+    """Beside each item. This and the size class are for `rules/baskets.py`."""
 
 
 def shard(
@@ -36,17 +39,21 @@ def shard(
         checksum += block.checksum
         for group, transactions in cut(block, plan.value):
             yield Routed(group, Shard(transactions.merged(combine)))
-    for group in range(len(plan.value.groups)):
+    yield from last_shards(plan.value, checksum)
+
+
+def last_shards(plan: Partitioning, checksum: int) -> Iterator[Routed[Shard]]:
+    for group in range(len(plan.groups)):
         yield Routed(group, Shard(ItemsetArray.allocate(0, 0), checksum))
 
 
-def received(plan: Partitioning, shards: Iterator[Shard]) -> Iterator[ItemsetArray]:
-    """A group's transactions, once they are known to come from the baskets that were counted."""
+def received(plan: Partitioning, shards: Iterator[Shard]) -> Iterator[Shard]:
+    """A group's shards. It is an error if they are not of the baskets that were counted."""
     checksum = 0
     for some in shards:
         checksum += some.checksum
         if len(some.transactions):
-            yield some.transactions
+            yield some
     if (checksum - plan.checksum) % 2**64:
         raise DataError(
             "The input changed while it was being mined: a second reading gave other baskets. "
@@ -54,9 +61,11 @@ def received(plan: Partitioning, shards: Iterator[Shard]) -> Iterator[ItemsetArr
         )
 
 
-def cut(block: BasketBlock, plan: Partitioning) -> Iterator[tuple[int, ItemsetArray]]:
+def cut(
+    block: BasketBlock, plan: Partitioning, in_rank_order: tuple[ItemsetArray, Array] | None = None
+) -> Iterator[tuple[int, ItemsetArray]]:
     """Each group's conditional transactions."""
-    baskets, rank = ranked(block, plan.dictionary, plan.ranking)
+    baskets, rank = in_rank_order or ranked(block, plan.dictionary, plan.ranking)
     tid_list_of = np.full(len(plan.ranking) + 1, -1)
     tid_list_of[rank] = np.arange(len(rank))
     for group in range(len(plan.groups)):

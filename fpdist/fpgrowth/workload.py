@@ -35,7 +35,7 @@ class Workload:
         first_rank = offsets_of(np.bincount(segment))
         first, end = first_rank[segment], first_rank[segment + 1]
         last = end if ranking.whole_baskets else np.arange(len(ranking)) + 1
-        rows = freq * totals.rows / max(totals.baskets, 1)
+        rows = freq * totals.rows / max(dictionary.baskets.sum(), 1)
         # An item is more likely to be in a long basket, so its baskets are longer than the mean.
         unevenness = min(2 * totals.pairs * totals.rows / max(totals.items, 1) ** 2, 4)
         base = rows * (1 + (before[last] - before[first]) * unevenness)

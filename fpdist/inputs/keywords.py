@@ -1,11 +1,14 @@
 """Reading options as Python's keywords, which are named like the command's options."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
+from fpdist.inputs.baskets import Baskets
 from fpdist.inputs.layout import Layout
 from fpdist.inputs.options import Source
+from fpdist.inputs.reader import from_memory, read_baskets
 
 _PLURAL = {name: f"{name}s" for name in ("basket_col", "basket_field", "ignore_col", "option")}
 
@@ -19,3 +22,15 @@ def split_keywords(path: str, keywords: Mapping[str, Any]) -> tuple[Source, Layo
         return {name: value for name in names if (value := rest.pop(name, None)) is not None}
 
     return Source(path, **taken(Source)), Layout(**taken(Layout)), rest
+
+
+def read_any(
+    data: Any, keywords: Mapping[str, Any], **parts: Any
+) -> tuple[Baskets, dict[str, Any]]:
+    """The baskets at a path or in memory, and the keywords that are not about reading."""
+    is_path = isinstance(data, str | os.PathLike)
+    source, layout, rest = split_keywords(os.fspath(data) if is_path else "", keywords)
+    parts = {name: value for name, value in parts.items() if value is not None}
+    if is_path:
+        return read_baskets(source, layout, **parts), rest
+    return from_memory(data, layout, source=source, **parts), rest

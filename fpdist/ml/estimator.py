@@ -1,17 +1,30 @@
 """FPGrowth, the estimator."""
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from pyspark.ml import Estimator
-from pyspark.ml.param import Param
+from pyspark.ml.param import Param, Params
 from pyspark.ml.util import DefaultParamsReadable, DefaultParamsWritable
 from pyspark.sql import DataFrame
+from pyspark.sql.types import ArrayType
 
 from fpdist.errors import camel_case, explained
-from fpdist.ml.frames import fit
+from fpdist.inputs.spark.columns import concrete, items_field
+from fpdist.ml.frames import Frames, baskets_in, item_table
 from fpdist.ml.model import FPGrowthModel
 from fpdist.ml.params import FPGrowthParams, add_setters
+from fpdist.model import questions
+from fpdist.model.fit import fit
 from fpdist.settings import PARAMETERS, Settings
+
+
+@dataclass(frozen=True)
+class FrameComparison:
+    """What `FPGrowth.compare` finds."""
+
+    itemsets: DataFrame
+    rules: DataFrame
 
 
 class FPGrowth(
@@ -29,6 +42,12 @@ class FPGrowth(
 
     __module__ = "fpdist"  # the name under which a saved Pipeline finds the class again
 
+    itemInfo: Param[Any] = Param(
+        Params._dummy(),
+        "itemInfo",
+        "The item table: a DataFrame, a catalog table's name or a path.",
+    )
+
     def __init__(self, **params: Any) -> None:
         super().__init__()
         self.setParams(**params)
@@ -39,10 +58,31 @@ class FPGrowth(
                 raise TypeError(f"FPGrowth has no parameter {name!r}")
         return self._set(**params)
 
+    def compare(self, before: DataFrame, after: DataFrame) -> FrameComparison:
+        """The itemsets whose support differs, and rules whose confidence does, beyond chance."""
+        with explained(camel_case):
+            settings, frames = Settings(**self._values()), Frames(before.sparkSession)
+            first, second = (
+                baskets_in(side, self.getItemsCol(), settings) for side in (before, after)
+            )
+            item_info = item_table(frames.spark, self.getItemInfo())
+            tables = questions.compare(first, second, settings, item_info=item_info).tables
+            return FrameComparison(frames.of(tables["itemsets"]), frames.of(tables["rules"]))
+
+    def setItemInfo(self, value: Any) -> "FPGrowth":
+        return self._set(itemInfo=value)
+
+    def getItemInfo(self) -> Any:
+        return self.getOrDefault(self.itemInfo) if self.isDefined(self.itemInfo) else None
+
     def _fit(self, dataset: DataFrame) -> FPGrowthModel:
         with explained(camel_case):
-            fitted = fit(dataset, Settings(**self._values()), self.getItemsCol())
-        model = FPGrowthModel(*fitted)
+            settings, spark = Settings(**self._values()), dataset.sparkSession
+            baskets = baskets_in(dataset, self.getItemsCol(), settings)
+            mined = fit(baskets, settings, item_info=item_table(spark, self.getItemInfo()))
+        _, kind = items_field(dataset, self.getItemsCol())
+        kind = ArrayType(concrete(kind.elementType), kind.containsNull)
+        model = FPGrowthModel(mined, Frames(spark, None if settings.levels else kind))
         model._resetUid(self.uid)
         return self._copyValues(model)
 

@@ -1,69 +1,76 @@
 """A model on Spark: from a DataFrame of baskets, and to DataFrames of results."""
 
-from dataclasses import dataclass, replace
+import re
+from dataclasses import dataclass
 from typing import Any, cast
 
 import pyarrow as pa
+from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import types as T
 
-from fpdist.columns import ITEMS, ROWS_WITHOUT_KEY, WEIGHT
 from fpdist.engine.dataset import Dataset
 from fpdist.engine.spark import compat
 from fpdist.engine.spark.dataset import SparkDataset, small_frame
-from fpdist.errors import UsageError
+from fpdist.inputs.baskets import Baskets
+from fpdist.inputs.items import Cleaning
+from fpdist.inputs.layout import BASKETS, Layout
+from fpdist.inputs.options import Source
+from fpdist.inputs.reader import from_frame, read_table
 from fpdist.inputs.spark import columns
-from fpdist.inputs.spark.columns import column
-from fpdist.model.model import Model
+from fpdist.model.analysis import LargeTable
 from fpdist.settings import Settings
 
 
 @dataclass(frozen=True)
 class Frames:
-    """The session, and the types that Spark gives the items and the segments."""
-
     spark: SparkSession
-    items: T.ArrayType
-    segments: list[T.StructField]
+    items: T.ArrayType | None = None
+    """The type of the baskets that were fitted, which MLlib gives its lists of items too."""
 
-    @classmethod
-    def of(cls, spark: SparkSession, model: Model) -> "Frames":
-        *segments, items, _, _ = compat.spark_schema(model.schema().no_itemsets().schema).fields
-        return cls(spark, cast(T.ArrayType, items.dataType), segments)
-
-    def large(self, batches: Dataset[pa.RecordBatch], schema: pa.Schema) -> DataFrame:
-        """The columns of the batches that are in the schema, with MLlib's nullability."""
-        fields = compat.spark_schema(schema).fields[len(self.segments) :]
-        for field in fields:
+    def large(
+        self, batches: Dataset[pa.RecordBatch], schema: pa.Schema, as_mllib: int | None = None
+    ) -> DataFrame:
+        """The schema's columns. Those from `as_mllib` on have MLlib's types and nullability."""
+        fields = compat.spark_schema(schema).fields
+        for field in [] if as_mllib is None else fields[as_mllib:]:
             field.nullable = field.name == "lift"
-            if isinstance(field.dataType, T.ArrayType):
+            if self.items and isinstance(field.dataType, T.ArrayType):
                 field.dataType = self.items
         chosen = batches.map(lambda batch: batch.select(schema.names))
-        return cast(SparkDataset[Any], chosen).to_frame(T.StructType([*self.segments, *fields]))
+        return cast(SparkDataset[Any], chosen).to_frame(T.StructType(fields))
+
+    def of(self, table: LargeTable) -> DataFrame:
+        return self.large(table.batches, table.schema)
 
     def small(self, table: pa.Table) -> DataFrame:
         return small_frame(self.spark, table)
 
 
-def fit(
-    frame: DataFrame, settings: Settings, items_col: str = ITEMS, **options: Any
-) -> tuple[Model, Frames]:
-    items, kind = columns.items_field(frame, items_col)
-    kind = T.ArrayType(columns.concrete(kind.elementType), kind.containsNull)
-    segments = columns.segment_fields(frame, settings.segment_cols)
-    settings = replace(settings, segment_cols=tuple(found.name for found in segments))
+def baskets_in(
+    frame: DataFrame, items_col: str, settings: Settings, cleaning: Cleaning | None = None
+) -> Baskets:
+    columns.items_field(frame, items_col)
+    parts = {name: getattr(settings, name) for name in ("segment_cols", "weight_col", "value_col")}
+    given = {name: value for name, value in parts.items() if value}
+    return from_frame(frame, Layout(BASKETS, items_col), cleaning=cleaning, **given)
 
-    wanted = [items.cast(kind).alias(ITEMS), *columns.inner_segments(segments)]
-    if settings.weight_col:
-        weight = columns.field(frame, settings.weight_col, "weight_col")
-        if not isinstance(weight.dataType, T.NumericType):
-            raise UsageError(
-                f"`weight_col` must hold numbers, but its type is {weight.dataType.simpleString()}."
-            )
-        wanted.append(column(weight.name).alias(WEIGHT))
-    if ROWS_WITHOUT_KEY in frame.columns:
-        wanted.append(frame[ROWS_WITHOUT_KEY])
-    baskets = frame.select(*wanted)
-    schema = compat.arrow_schema(baskets.schema)
-    model = Model.fit(SparkDataset.of(baskets), schema, settings, **options)
-    return model, Frames(frame.sparkSession, kind, segments)
+
+def item_table(spark: SparkSession, item_info: Any) -> pa.Table | None:
+    """From a DataFrame, the name of a catalog table, or a path."""
+    if isinstance(item_info, str):
+        if not (re.fullmatch(r"[\w.`]+", item_info) and _is_table(spark, item_info)):
+            return read_table(Source(item_info), spark if compat.is_classic(spark) else None)
+        item_info = spark.table(item_info)
+    if not hasattr(item_info, "sparkSession"):
+        return None if item_info is None else pa.table(item_info)
+    schema = compat.arrow_schema(item_info.schema)
+    batches = SparkDataset.of(item_info).collect()
+    return pa.Table.from_batches(batches).cast(schema) if batches else schema.empty_table()
+
+
+def _is_table(spark: SparkSession, name: str) -> bool:
+    try:
+        return spark.catalog.tableExists(name)
+    except PySparkException:
+        return False

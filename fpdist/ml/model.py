@@ -2,6 +2,7 @@
 
 import json
 import time
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from pyspark import ml
@@ -11,13 +12,16 @@ from pyspark.sql import DataFrame
 from fpdist.engine.spark import compat
 from fpdist.engine.spark.folder import spark_folder
 from fpdist.errors import UsageError, camel_case, explained
-from fpdist.ml.frames import Frames
+from fpdist.inputs.baskets import Baskets
+from fpdist.inputs.items import Cleaning
+from fpdist.ml.frames import Frames, baskets_in
 from fpdist.ml.params import FPGrowthParams, add_setters
 from fpdist.ml.scoring import scored
+from fpdist.model import questions
 from fpdist.model.manifest import Manifest
 from fpdist.model.model import RULE_OPTIONS, Model
 from fpdist.model.publish import publishing
-from fpdist.model.reader import read_metadata, read_model
+from fpdist.model.reader import current, read_metadata, read_model
 from fpdist.model.tables import Tables
 from fpdist.model.writer import write_model
 from fpdist.rules.recommend import check_k
@@ -36,36 +40,54 @@ class FPGrowthModel(ml.Model, FPGrowthParams, MLReadable["FPGrowthModel"], MLWri
     def freqItemsets(self) -> DataFrame:
         """Any segment columns, then items and freq."""
         with explained(camel_case):
-            schema = self._latest.schema().no_itemsets().schema
-            return self._frames.large(
-                self._latest.itemset_batches(), schema.remove(len(schema) - 1)
-            )
+            model, schema = self._latest, self._latest.schema().no_itemsets().schema
+            schema = schema.remove(schema.get_field_index("support"))
+            return self._frames.large(model.itemset_batches(), schema, self._segment_columns)
 
     @property
     def associationRules(self) -> DataFrame:
         """Any segment columns, antecedent, consequent, confidence, lift, support, any measures."""
         with explained(camel_case):
             model = self._model
-            return self._frames.large(model.rule_batches(), model.schema().no_rules().schema)
+            schema = model.schema().no_rules().schema
+            return self._frames.large(model.rule_batches(), schema, self._segment_columns)
 
     @property
     def segments(self) -> DataFrame | None:
         """The segment columns, baskets and min_count; None if the model has no segments."""
         model = self._latest
-        return self._frames.small(model.schema().segments()) if self._frames.segments else None
+        return self._frames.small(model.schema().segments()) if self._segment_columns else None
 
     @property
     def manifest(self) -> Manifest:
         """What was read, left out and found: baskets, min_count, itemsets and more."""
         return self._latest.manifest
 
-    def recommend(self, dataset: DataFrame, k: int = 10) -> DataFrame:
-        """Add `recommendations`: at most k structs of item, confidence, lift and antecedent."""
+    def recommend(self, dataset: DataFrame, k: int = 10, fill: bool = False) -> DataFrame:
+        """Add `recommendations`: at most k structs of item, confidence, lift and antecedent.
+
+        With `fill`, best sellers top them up, and a field `best_seller` marks those.
+        """
         with explained(camel_case):
             check_k(k)
-            return scored(
-                self._model, self._frames, dataset, self.getItemsCol(), "recommendations", k
-            )
+            columns = self.getItemsCol(), "recommendations"
+            return scored(self._model, dataset, *columns, k, fill)
+
+    def evaluate(self, dataset: DataFrame) -> DataFrame:
+        """A row for each rule, with its counts and measures on these baskets."""
+        with explained(camel_case):
+            analysis = questions.evaluate(self._model, self._new_baskets(dataset), k=None)
+            return self._frames.of(analysis.tables["rules"])
+
+    def hitRate(self, dataset: DataFrame, k: int = 5, fill: bool = False) -> dict[str, Any]:
+        """How often a hidden item is among the k recommendations for the rest of its basket."""
+        with explained(camel_case):
+            return questions.hit_rate(self._model, self._new_baskets(dataset), k, fill)
+
+    def related(self, k: int = 5, by: str = "cosine") -> DataFrame:
+        """Each item's k best partners by a measure, whatever the confidence."""
+        with explained(camel_case):
+            return self._frames.of(questions.related(self._latest, k, by).tables["related"])
 
     def unpersist(self) -> "FPGrowthModel":
         """Release what is cached. The model still works, by computing again."""
@@ -85,7 +107,19 @@ class FPGrowthModel(ml.Model, FPGrowthParams, MLReadable["FPGrowthModel"], MLWri
     def _transform(self, dataset: DataFrame) -> DataFrame:
         with explained(camel_case):
             columns = self.getItemsCol(), self.getPredictionCol()
-            return scored(self._model, self._frames, dataset, *columns, None)
+            return scored(self._model, dataset, *columns, None)
+
+    def _new_baskets(self, dataset: DataFrame) -> Baskets:
+        """With values if they have the column that was mined."""
+        settings = self._latest.settings
+        if (settings.value_col or "").lower() not in map(str.lower, dataset.columns):
+            settings = replace(settings, value_col=None, measures=())
+        cleaning = Cleaning.of(self._latest.manifest.input)
+        return baskets_in(dataset, self.getItemsCol(), settings, cleaning)
+
+    @property
+    def _segment_columns(self) -> int:
+        return len(self._latest.settings.segment_cols)
 
     @property
     def _model(self) -> Model:
@@ -140,11 +174,11 @@ class _Reader(MLReader[FPGrowthModel]):
         with explained(camel_case):
             folder = spark_folder(self.sparkSession, str(path))
             loaded = read_model(folder)
-            metadata = read_metadata(Tables(folder, loaded.manifest.files))
-        model = FPGrowthModel(loaded, Frames.of(folder.spark, loaded))
+            metadata = read_metadata(Tables(current(folder), loaded.manifest.files))
+        model = FPGrowthModel(loaded, Frames(folder.spark))
         if metadata:
             params = metadata["paramMap"]
             model._resetUid(metadata["uid"])
             model._set(**{name: params[name] for name in COLUMN_PARAMS if name in params})
-        model._adopt(loaded.settings)
+        model._adopt(loaded.manifest.settings)
         return model

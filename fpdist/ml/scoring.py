@@ -1,7 +1,7 @@
 """Adding predictions or recommendations to a DataFrame of baskets."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, cast
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame
@@ -11,11 +11,10 @@ from pyspark.sql import types as T
 from fpdist.columns import ITEMS, segment_column
 from fpdist.engine.spark import compat, worker
 from fpdist.errors import DataError, UsageError
+from fpdist.inputs.items import Cleaning
 from fpdist.inputs.spark import columns
 from fpdist.inputs.spark.columns import column
-from fpdist.ml.frames import Frames
 from fpdist.model.model import Model
-from fpdist.rules.recommend import FIELDS
 
 
 def _inputs(
@@ -44,24 +43,23 @@ def _check_match(what: str, given: T.DataType, wanted: T.DataType) -> None:
 
 
 def scored(
-    model: Model, frames: Frames, frame: DataFrame, items_col: str, name: str, k: int | None
+    model: Model, frame: DataFrame, items_col: str, name: str, k: int | None, fill: bool = False
 ) -> DataFrame:
     """The frame with a column of k recommendations or, without a k, of all predicted items."""
-    kind = frames.items
-    inputs = _inputs(frame, items_col, kind, frames.segments)
-    if model.manifest.input.get("ignore_case") and isinstance(kind.elementType, T.StringType):
-        inputs[0] = F.transform(inputs[0], lambda item: F.lower(item))
-    scorer = model.shared_scorer
+    kinds = [pa.list_(model.raw_item_type), *model.dictionary.segments.schema.types]
+    wanted = pa.schema(zip([ITEMS, *model.settings.segment_cols], kinds, strict=True))
+    raw, *segments = compat.spark_schema(wanted).fields
+    inputs = _inputs(frame, items_col, cast(T.ArrayType, raw.dataType), segments)
     if name.lower() in map(str.lower, frame.columns):
         raise UsageError(f"The baskets already have a column {name!r}. Rename or drop it.")
-    types = kind.elementType, T.DoubleType(), T.DoubleType(), kind
-    struct = T.StructType([T.StructField(*named) for named in zip(FIELDS, types, strict=True)])
-    result = T.StructField(name, T.ArrayType(kind.elementType if k is None else struct))
+    scorer, cleaning = model.shared_scorer, Cleaning.of(model.manifest.input)
+    (result,) = compat.spark_schema(pa.schema([(name, model.scorer.column_type(k, fill))])).fields
     names = [ITEMS, *map(segment_column, range(len(inputs) - 1))]
 
     def score(arrays: Any) -> Iterator[pa.Array]:
         """In pieces, since a batch's predictions can be far larger than its baskets."""
-        return scorer.value.column(pa.table(list(arrays), names), k)
+        items, *keys = arrays
+        return scorer.value.column(pa.table([cleaning.baskets(items), *keys], names), k, fill)
 
     def task(step: Any) -> Any:
         return worker.shipped(worker.read_batches, [step])

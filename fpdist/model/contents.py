@@ -9,8 +9,11 @@ from fpdist.engine.files import Files
 POINTER = "_swapping"
 """In a folder on an object store while it is being replaced: see `publish`."""
 
-_TABLES = ("items", "itemsets", "metadata", "names", "recommendations", "rules", "segments")
-_EXPORT = re.compile(r"(itemsets|rules|recommendations)\.(csv|jsonl)")
+_TABLES = (
+    *("item_info", "items", "itemsets", "metadata", "names"),
+    *("recommendations", "related", "rules", "segments"),
+)
+_EXPORT = re.compile(r"(itemsets|rules|recommendations|related)\.(csv|jsonl)")
 # What Hadoop's committers and file browsers leave behind.
 _BYPRODUCT = re.compile(r"_SUCCESS|_(started|committed)_.*|.*_\$folder\$|\..*\.crc|\.DS_Store")
 

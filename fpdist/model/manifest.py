@@ -16,6 +16,7 @@ MANIFEST = "run.json"
 
 # The Parquet folders beside it: see docs/format.md.
 ITEMSETS, RULES, ITEMS, SEGMENTS, NAMES = "itemsets", "rules", "items", "segments", "names"
+ITEM_INFO = "item_info"
 METADATA = "metadata"  # not Parquet: Spark ML's own file, which a saved Pipeline looks for
 
 
@@ -33,6 +34,10 @@ class Manifest:
     distinct_items: int = 0
     items_differing_in_case: int = 0
     """Items that equal another but for letter case."""
+    items_without_level: int = 0
+    """Distinct raw items that lack a value at one of the `levels`, up to 65,536."""
+    unknown_items: dict[str, list[Any]] = field(default_factory=dict)
+    """By option, the listed items that are not in the data."""
     segments: int | None = None
     groups: int = 0
     shuffled_items: int = 0

@@ -1,9 +1,8 @@
 """The model, mined or loaded, on either engine: its itemsets, and the rules that follow."""
 
 import math
-import time
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -12,50 +11,43 @@ import pyarrow as pa
 
 from fpdist.arrays.dictionary import ItemDictionary
 from fpdist.arrays.families import expand
+from fpdist.arrays.itemsets import ItemsetArray
 from fpdist.arrays.rules import RuleArray
+from fpdist.arrays.taxonomy import Taxonomy
 from fpdist.engine.dataset import Broadcast, Dataset
 from fpdist.errors import LimitError, UsageError
 from fpdist.fpgrowth.limits import Limit, Measured
 from fpdist.fpgrowth.merge import Itemsets
-from fpdist.fpgrowth.pipeline import fp_growth
 from fpdist.fpgrowth.rank import lengths
+from fpdist.kernels.itemsets import Array
+from fpdist.model.item_table import ItemTable
 from fpdist.model.manifest import Manifest
 from fpdist.model.schema import Schema
 from fpdist.model.tables import StoredTable
+from fpdist.rules.baskets import VALUE, BasketCounter, to_value
 from fpdist.rules.pipeline import association_rules
 from fpdist.rules.recommend import Scorer
 from fpdist.rules.support import Supersets
+from fpdist.rules.trust import measured_in_baskets
 from fpdist.settings import Settings
 
-RULE_FILTERS = ("min_confidence", "min_lift", "max_p_value", "prune_redundant")
+RULE_FILTERS = ("min_confidence", "min_lift", "max_p_value", "significance", "prune_redundant")
 RULE_OPTIONS = (*RULE_FILTERS, "measures", "max_rules")
 """What can change without mining again."""
 MOST_SCORING_RULES = 10_000_000
-TOP_RULES = 10
+TOP_RULES = 40
+ValuedItemsets = tuple[ItemsetArray, Array | None]
 WAYS_OUT = (
     "Raise `min_confidence` or `min_support`, set `max_length`, set `target` to closed, "
     "ask for the `top_k`, or raise `max_rules`."
 )
 
 
-class Stopwatch:
-    """The seconds of each stage of a run."""
-
-    def __init__(self, on_stage: Callable[[str], None] | None = None) -> None:
-        self._seconds: dict[str, float] = {}
-        self._on_stage, self._stage, self._began = on_stage, "", 0.0
-
-    def start(self, stage: str) -> None:
-        self.stop()
-        if self._on_stage:
-            self._on_stage(stage)
-        self._stage, self._began = stage, time.perf_counter()
-
-    def stop(self) -> dict[str, float]:
-        if self._stage:
-            self._seconds[self._stage] = round(time.perf_counter() - self._began, 3)
-        self._stage = ""
-        return self._seconds
+@dataclass(frozen=True)
+class MinedBaskets:
+    blocks: Supersets
+    frequent_items: Array
+    """How many each segment has: the search has ranged over all their combinations."""
 
 
 @dataclass(frozen=True)
@@ -67,12 +59,14 @@ class StoredRules:
     def cover(self, settings: Settings) -> bool:
         """Whether the rules of these settings are those stored, or the most confident of them."""
         same = all(getattr(settings, n) == getattr(self.settings, n) for n in RULE_FILTERS[1:])
-        return same and settings.min_confidence >= self.settings.min_confidence
+        measured = set(settings.basket_measures) <= set(self.settings.basket_measures)
+        return same and measured and settings.min_confidence >= self.settings.min_confidence
 
 
 @dataclass(frozen=True)
 class Model:
     settings: Settings
+    """With the lists of items as the dictionary spells them."""
     dictionary: ItemDictionary
     manifest: Manifest
     itemsets: Callable[[], Itemsets]
@@ -82,46 +76,10 @@ class Model:
     names: pa.Table | None = None
     """The columns item and name."""
     persisted: list[Dataset[Any]] = field(default_factory=list)
-
-    @classmethod
-    def fit(
-        cls,
-        batches: Dataset[pa.RecordBatch],
-        schema: pa.Schema,
-        settings: Settings,
-        *,
-        input: dict[str, Any] | None = None,
-        names: pa.Table | None = None,
-        min_baskets: int = 0,
-        on_stage: Callable[[str], None] | None = None,
-    ) -> "Model":
-        clock = Stopwatch(on_stage)
-        counted, itemsets = fp_growth(batches, schema, settings, clock.start, min_baskets)
-        totals, dictionary = counted.totals, counted.dictionary
-        segmented = bool(settings.segment_cols)
-        manifest = Manifest(
-            baskets=totals.baskets,
-            min_count=None if segmented else int(dictionary.min_count[0]),
-            itemsets=itemsets.count,
-            rules=None,
-            parameters=asdict(settings),
-            frequent_items=len(dictionary),
-            distinct_items=counted.distinct_items,
-            items_differing_in_case=counted.items_differing_in_case,
-            segments=len(dictionary.baskets) if segmented else None,
-            groups=len(itemsets.reports),
-            shuffled_items=sum(report.items for report in itemsets.reports),
-            left_out={reason: int(count) for reason, count in totals.left_out.items() if count},
-            input=input or {},
-            seconds=clock.stop(),
-        )
-        model = cls(settings, dictionary, manifest, lambda: itemsets, names=names)
-        model.persisted.append(itemsets.families)
-        if settings.keeps_subsets:
-            counted.baskets.unpersist()
-            return model
-        model.persisted.append(counted.baskets)
-        return replace(model, supersets=partial(Supersets, counted.baskets, totals))
+    baskets: MinedBaskets | None = None
+    """A loaded model has none."""
+    item_table: ItemTable | None = None
+    stored_values: Dataset[ValuedItemsets] | None = None
 
     def with_rule_options(self, values: dict[str, Any]) -> "Model":
         changes: dict[str, Any] = {name: values.get(name) for name in RULE_OPTIONS}
@@ -134,9 +92,25 @@ class Model:
         return self.persisted[0]
 
     @property
+    def parameters(self) -> dict[str, Any]:
+        """As they were given, with the rule options as they are now."""
+        return self.manifest.parameters | {n: getattr(self.settings, n) for n in RULE_OPTIONS}
+
+    @property
+    def taxonomy(self) -> Taxonomy | None:
+        return self.item_table.taxonomy if self.item_table else None
+
+    @property
+    def raw_item_type(self) -> pa.DataType:
+        """Of the items in baskets, before any levels apply."""
+        return (self.item_table.keys if self.item_table else self.dictionary.values).type
+
+    @property
     def has_rules(self) -> bool:
         """False only for a result saved without rules, and without the counts to make any."""
-        return bool(self.settings.keeps_subsets or self.supersets or self.stored_rules)
+        has_counts = self.settings.keeps_subsets or self.supersets
+        has_measures = self.baskets or not self.settings.basket_measures
+        return bool(self.stored_rules or (has_counts and has_measures))
 
     def unpersist(self) -> None:
         for dataset in self.persisted:
@@ -145,12 +119,30 @@ class Model:
             self.persisted_rules[0].unpersist()
 
     def schema(self) -> Schema:
-        return Schema(self.dictionary, self.settings.segment_cols, self.settings.measure_columns)
+        settings, valued = self.settings, bool(self.settings.value_col)
+        return Schema(
+            self.dictionary, settings.segment_cols, settings.measure_columns, valued=valued
+        )
+
+    def expanded_itemsets(self) -> Dataset[ItemsetArray]:
+        limits = lengths(self.settings)
+        return self.itemsets().families.flat_map(lambda f: (sets for sets, _ in expand(f, *limits)))
 
     def itemset_batches(self, schema: Schema | None = None) -> Dataset[pa.RecordBatch]:
-        as_batches, limits = (schema or self.schema()).itemset_batches, lengths(self.settings)
-        expanded = self.itemsets().families.flat_map(lambda families: expand(families, *limits))
-        return expanded.flat_map(lambda block: as_batches(block[0]))
+        blocks: Dataset[ValuedItemsets]
+        if self.stored_values:
+            blocks = self.stored_values
+        elif self.settings.value_col and self.baskets:
+            counter = BasketCounter.of(self.baskets.blocks, self.dictionary, self.settings)
+            blocks = counter.look_up(
+                self.expanded_itemsets(),
+                lambda sets: iter([to_value(sets)]),
+                lambda sets, answers: (sets, answers[:, VALUE].copy()),
+            )
+        else:
+            blocks = self.expanded_itemsets().map(lambda sets: (sets, None))
+        as_batches = (schema or self.schema()).itemset_batches
+        return blocks.flat_map(lambda block: as_batches(*block))
 
     def rule_batches(self, schema: Schema | None = None) -> Dataset[pa.RecordBatch]:
         return self.rules().flat_map((schema or self.schema()).rule_batches)
@@ -158,7 +150,8 @@ class Model:
     def rules(self, limit: float = math.inf) -> Dataset[RuleArray]:
         """Rules that cannot pass the limit are made as they are read. Others are counted first."""
         limit = min(limit, self.settings.max_rules)
-        if not self._rules_are_persisted and self._most_rules() <= limit:
+        costly = self.baskets and self.settings.basket_measures  # too much to compute twice
+        if not (self._rules_are_persisted or costly) and self._most_rules() <= limit:
             return self._unpersisted_rules()[0]
         return self.persisted_rules[0]
 
@@ -177,7 +170,8 @@ class Model:
                 f"Scoring takes up to {MOST_SCORING_RULES:,} rules, and there are "
                 f"{found:,}. Raise `min_confidence`, or use `prune_redundant`."
             )
-        return Scorer.of(rules.collect(), self.dictionary)
+        levels = self.taxonomy.levels if self.taxonomy else None
+        return Scorer.of(rules.collect(), self.dictionary, self.settings, levels)
 
     @cached_property
     def shared_scorer(self) -> Broadcast[Scorer]:
@@ -200,13 +194,25 @@ class Model:
         if stored and stored.cover(settings):
             least = settings.min_confidence
             return stored.blocks.map(lambda r: r.where(r.freq / r.antecedents.counts >= least)), 1
+        if settings.basket_measures and not self.baskets:
+            raise UsageError(
+                "`significance`, adjusted lift and values need the baskets, which a saved model "
+                "lacks. It keeps those that it was saved with, and can raise `min_confidence`. For "
+                "anything else, fit again."
+            )
         if not (settings.keeps_subsets or self.supersets):
             raise UsageError(
                 "This saved model holds maximal or constrained itemsets, which lack the counts for "
                 "rules that were not saved with it. Fit again with the `min_confidence` you want."
             )
         supersets = None if settings.keeps_subsets or not self.supersets else self.supersets()
-        return association_rules(self.itemsets(), supersets, self.dictionary, settings)
+        rules, tasks = association_rules(self.itemsets(), supersets, self.dictionary, settings)
+        if not (self.baskets and settings.basket_measures):
+            return rules, tasks
+        counter = BasketCounter.of(self.baskets.blocks, self.dictionary, settings, by_size=True)
+        searched = self.baskets.frequent_items
+        rules = measured_in_baskets(rules, counter, self.dictionary, settings, searched)
+        return rules, counter.source.partitions
 
 
 def top_rules(dictionary: ItemDictionary, blocks: list[RuleArray]) -> RuleArray:

@@ -6,7 +6,7 @@ Kernels trust their item numbers and counts, so every stored value is checked on
 import base64
 import json
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cache, partial
 from typing import Any
 
@@ -14,28 +14,36 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fpdist.arrays.baskets import BasketBlock, encode, in_blocks, segments_of
+from fpdist.arrays.baskets import BasketBlock, Encoding, encode, in_blocks, segments_of
 from fpdist.arrays.dictionary import ItemDictionary
 from fpdist.arrays.families import as_families
 from fpdist.arrays.itemsets import ItemsetArray
 from fpdist.arrays.rules import RuleArray
 from fpdist.arrays.values import NO_COLUMNS, as_indices, find_rows, number_rows
-from fpdist.columns import ANTECEDENT, CONSEQUENT, FREQ, ITEM, ITEMS, WEIGHT, segment_column
+from fpdist.columns import ANTECEDENT, CONSEQUENT, FREQ, ITEM, ITEMS, VALUE, WEIGHT, segment_column
 from fpdist.engine.dataset import Dataset, T
 from fpdist.engine.folder import Folder
 from fpdist.fpgrowth.count import Totals, min_counts
 from fpdist.fpgrowth.merge import Itemsets, merge
 from fpdist.fpgrowth.mine import Mined
+from fpdist.inputs.items import Cleaning
 from fpdist.kernels.itemsets import Array
 from fpdist.measures import ALWAYS, STORED_COUNTS
 from fpdist.model import manifest as stored
+from fpdist.model.item_table import ItemTable, resolved
 from fpdist.model.manifest import Manifest, damaged, not_a_result
-from fpdist.model.model import Model, StoredRules
+from fpdist.model.model import Model, StoredRules, ValuedItemsets
+from fpdist.model.publish import published
 from fpdist.model.tables import StoredTable, Tables, reading
 from fpdist.rules.support import Supersets
 from fpdist.settings import Settings
 
 MLLIB_MODEL, MLLIB_ITEMSETS = "org.apache.spark.ml.fpm.FPGrowthModel", "data"
+
+
+def current(folder: Folder, manifest: str = stored.MANIFEST) -> Folder:
+    """Where the whole result is now, even if it is being replaced."""
+    return folder.at(published(folder.files, folder.path, manifest))
 
 
 def read_manifest(folder: Folder) -> Manifest | None:
@@ -53,10 +61,14 @@ def read_metadata(tables: Tables) -> dict[str, Any]:
 
 
 def read_model(folder: Folder) -> Model:
-    if not (manifest := read_manifest(folder)):
+    if not (manifest := read_manifest(folder := current(folder))):
         return _read_mllib(folder)
     tables, path, settings = Tables(folder, manifest.files), folder.path, manifest.settings
-    dictionary = _read_dictionary(tables, manifest)
+    dictionary, cleaning = _read_dictionary(tables, manifest), Cleaning.of(manifest.input)
+    with reading(path, stored.ITEM_INFO):
+        rows = tables.small(stored.ITEM_INFO)
+        item_table = None if rows is None else ItemTable(rows, settings, cleaning)
+    settings, _ = resolved(settings, cleaning, item_table)
     with reading(path, stored.NAMES):
         names = tables.small(stored.NAMES)
         names = names and names.select([ITEM, "name"])
@@ -67,7 +79,16 @@ def read_model(folder: Folder) -> Model:
         persisted.append(table.files)
         rules = StoredRules(_read_rules(table, manifest, dictionary), settings, table)
     batches = itemsets.batches([*settings.segment_cols, ITEMS, FREQ])
-    return _model(path, manifest, dictionary, batches, persisted, rules, names)
+    model = _model(path, manifest, dictionary, batches, persisted)
+    values = _read_values(itemsets, settings, dictionary) if settings.value_col else None
+    return replace(
+        model,
+        settings=settings,
+        stored_rules=rules,
+        names=names,
+        item_table=item_table,
+        stored_values=values,
+    )
 
 
 def _model(
@@ -76,16 +97,12 @@ def _model(
     dictionary: ItemDictionary,
     batches: Dataset[pa.RecordBatch],
     persisted: list[Dataset[Any]],
-    rules: StoredRules | None = None,
-    names: pa.Table | None = None,
 ) -> Model:
     settings = manifest.settings
     decoded = partial(_decoded, batches, path, stored.ITEMSETS, dictionary, [ITEMS, FREQ])
 
     def as_families_of_one(table: pa.Table) -> Mined[ItemsetArray]:
-        sets = _sets(dictionary, table, ITEMS)
-        counts = _counts(table[FREQ], 1, dictionary.baskets_of(sets))
-        return Mined(as_families(sets.with_counts(counts), optional=False))
+        return Mined(as_families(_itemsets(dictionary, table), optional=False))
 
     @cache
     def itemsets() -> Itemsets:
@@ -103,7 +120,22 @@ def _model(
     # The count of an itemset is that of its closure, if no option has hidden the closure.
     closures = settings.target == "closed" and not (settings.is_constrained or settings.max_length)
     supersets = closed_itemsets if closures else None
-    return Model(settings, dictionary, manifest, itemsets, supersets, rules, names, persisted)
+    return Model(settings, dictionary, manifest, itemsets, supersets, persisted=persisted)
+
+
+def _itemsets(dictionary: ItemDictionary, table: pa.Table) -> ItemsetArray:
+    sets = _sets(dictionary, table, ITEMS)
+    return sets.with_counts(_counts(table[FREQ], 1, dictionary.baskets_of(sets)))
+
+
+def _read_values(
+    table: StoredTable, settings: Settings, dictionary: ItemDictionary
+) -> Dataset[ValuedItemsets]:
+    def decode(rows: pa.Table) -> ValuedItemsets:
+        return _itemsets(dictionary, rows), np.asarray(rows[VALUE], np.float64)
+
+    batches = table.batches([*settings.segment_cols, ITEMS, FREQ, VALUE])
+    return _decoded(batches, table.path, stored.ITEMSETS, dictionary, [ITEMS, FREQ, VALUE], decode)
 
 
 def _read_rules(
@@ -112,11 +144,12 @@ def _read_rules(
     settings = manifest.settings
     exact = manifest.format_version > 1 or set(STORED_COUNTS) <= set(settings.measure_columns)
     columns = [ANTECEDENT, CONSEQUENT, *(STORED_COUNTS if exact else ALWAYS)]
+    columns += settings.basket_measures
 
     def as_rules(rows: pa.Table) -> RuleArray:
         antecedents, consequents = (_sets(dictionary, rows, side) for side in columns[:2])
         baskets = dictionary.baskets_of(consequents)
-        both, a, c = (rows[name] for name in columns[2:])
+        both, a, c = (rows[name] for name in columns[2:5])
         if not exact:  # the counts are whole numbers, so format 1's ratios give them back
             confidence, lift, support = map(np.asarray, (both, a, c))
             with np.errstate(all="ignore"):
@@ -127,6 +160,7 @@ def _read_rules(
             antecedents.with_counts(_counts(a, freq, baskets)),
             consequents.with_counts(_counts(c, freq, baskets)),
             freq,
+            {name: np.asarray(rows[name], np.float64) for name in columns[5:]},
         )
 
     batches = table.batches([*settings.segment_cols, *columns])
@@ -169,7 +203,7 @@ def _counts(column: pa.Array | pa.ChunkedArray, least: Array | int, most: Array 
 
 
 def _as_baskets(itemsets: pa.Table) -> BasketBlock:
-    return encode(itemsets.rename_columns([*itemsets.column_names[:-1], WEIGHT]), None, False)
+    return encode(itemsets.rename_columns([*itemsets.column_names[:-1], WEIGHT]), Encoding())
 
 
 def _read_dictionary(tables: Tables, manifest: Manifest) -> ItemDictionary:

@@ -11,9 +11,8 @@ from fpdist.arrays.dictionary import ItemDictionary
 from fpdist.arrays.itemsets import ItemsetArray
 from fpdist.arrays.rules import RuleArray
 from fpdist.arrays.values import whole
-from fpdist.columns import ANTECEDENT, CONSEQUENT, FREQ, ITEM, ITEMS, SUPPORT
+from fpdist.columns import ANTECEDENT, CONSEQUENT, FREQ, ITEM, ITEMS, SUPPORT, VALUE
 from fpdist.kernels.itemsets import Array
-from fpdist.measures import MEASURES
 
 
 @dataclass(frozen=True)
@@ -25,27 +24,26 @@ class Schema:
     measures: Sequence[str]
     as_dictionary: bool = False
     """Leave items as a dictionary and indices, which Parquet takes several times faster."""
+    valued: bool = False
 
-    def itemset_batches(self, itemsets: ItemsetArray) -> Iterator[pa.RecordBatch]:
-        return map(self._itemset_batch, itemsets.blocks(self.dictionary.block_items))
+    def itemset_batches(
+        self, itemsets: ItemsetArray, value: Array | None
+    ) -> Iterator[pa.RecordBatch]:
+        done = 0
+        for some in itemsets.blocks(self.dictionary.block_items):
+            yield self._itemset_batch(some, None if value is None else value[done:][: len(some)])
+            done += len(some)
 
     def rule_batches(self, rules: RuleArray) -> Iterator[pa.RecordBatch]:
-        items = len(rules.antecedents.items) + len(rules.consequents.items)
-        parts = -(-items // self.dictionary.block_items)
-        for rows in np.array_split(np.arange(len(rules)), parts) if parts else []:
-            yield self.rule_batch(rules if parts == 1 else rules.take(rows))
+        return map(self.rule_batch, rules.blocks(self.dictionary.block_items))
 
     def rule_batch(self, rules: RuleArray) -> pa.RecordBatch:
-        counts = rules.counts(self.dictionary)
-        columns = {
-            ANTECEDENT: self._lists(rules.antecedents),
-            CONSEQUENT: self._lists(rules.consequents),
-        }
-        columns |= {name: MEASURES[name].of(counts) for name in self.measures}
-        return self._batch(self.dictionary.segment_of(rules.consequents), columns)
+        return self.with_rules(rules, {n: rules.measure(n, self.dictionary) for n in self.measures})
 
     def no_itemsets(self) -> pa.RecordBatch:
-        return self._itemset_batch(ItemsetArray.allocate(0, 0))
+        return self._itemset_batch(
+            ItemsetArray.allocate(0, 0), np.zeros(0) if self.valued else None
+        )
 
     def no_rules(self) -> pa.RecordBatch:
         return self.rule_batch(RuleArray.concat([]))
@@ -53,20 +51,28 @@ class Schema:
     def items(self) -> pa.Table:
         dictionary = self.dictionary
         columns = {ITEM: dictionary.decode(np.arange(len(dictionary))), FREQ: dictionary.freq}
-        return pa.table(self._batch(dictionary.segment, columns))
+        return pa.table(self.batch(dictionary.segment, columns))
 
     def segments(self) -> pa.Table:
         columns = {"baskets": self.dictionary.baskets, "min_count": self.dictionary.min_count}
-        return pa.table(self._batch(np.arange(len(self.dictionary.baskets)), columns))
+        return pa.table(self.batch(np.arange(len(self.dictionary.baskets)), columns))
 
-    def _itemset_batch(self, itemsets: ItemsetArray) -> pa.RecordBatch:
+    def with_itemsets(self, itemsets: ItemsetArray, columns: dict[str, Any]) -> pa.RecordBatch:
+        segment = self.dictionary.segment_of(itemsets)
+        return self.batch(segment, {ITEMS: self._lists(itemsets), **columns})
+
+    def with_rules(self, rules: RuleArray, columns: dict[str, Any]) -> pa.RecordBatch:
+        sides = dict(zip((ANTECEDENT, CONSEQUENT), map(self._lists, rules.sides), strict=True))
+        return self.batch(self.dictionary.segment_of(rules.consequents), sides | columns)
+
+    def _itemset_batch(self, itemsets: ItemsetArray, value: Array | None) -> pa.RecordBatch:
         support = itemsets.counts / self.dictionary.baskets_of(itemsets)
-        columns = {ITEMS: self._lists(itemsets), FREQ: itemsets.counts, SUPPORT: support}
-        return self._batch(self.dictionary.segment_of(itemsets), columns)
+        columns = {FREQ: itemsets.counts, SUPPORT: support}
+        return self.with_itemsets(itemsets, columns | ({} if value is None else {VALUE: value}))
 
     def _lists(self, sets: ItemsetArray) -> pa.Array:
         return self.dictionary.lists(sets, as_dictionary=self.as_dictionary)
 
-    def _batch(self, segment: Array, columns: dict[str, Any]) -> pa.RecordBatch:
+    def batch(self, segment: Array, columns: dict[str, Any]) -> pa.RecordBatch:
         segments = [whole(values).take(segment) for values in self.dictionary.segments.columns]
         return pa.record_batch([*segments, *columns.values()], [*self.segment_cols, *columns])

@@ -61,6 +61,11 @@ class Tables:
                 part.validate(full=True)
             return pa.concat_tables(parts) if parts else None
 
+    def schema(self, table: str) -> pa.Schema:
+        first = self.names(table)[0]
+        content = _verified(self.folder.path, self.checksums, (first, self.folder.read(first)))
+        return _parquet(content).schema_arrow.remove_metadata()
+
     def large(self, table: str, rows: int | None) -> StoredTable:
         path, names = self.folder.path, self.names(table)
         if not names or not self.folder.list(table):

@@ -4,7 +4,7 @@ import base64
 import secrets
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -15,8 +15,9 @@ from fpdist.engine.folder import Folder
 from fpdist.errors import DataError, FpdistError
 from fpdist.measures import STORED_COUNTS
 from fpdist.model import manifest as stored
+from fpdist.model.fit import Stopwatch
 from fpdist.model.manifest import Manifest
-from fpdist.model.model import Model, Stopwatch, top_rules
+from fpdist.model.model import Model, top_rules
 from fpdist.model.schema import Schema
 from fpdist.model.tables import inspect
 from fpdist.version import __version__
@@ -41,11 +42,16 @@ def write_model(
     """
     clock, rules, run_id = Stopwatch(on_stage), rules and model.has_rules, secrets.token_hex(8)
     clock.start("write")
-    measures = tuple(dict.fromkeys([*model.settings.measure_columns, *STORED_COUNTS]))
+    settings = model.settings
+    measures = tuple(
+        dict.fromkeys([*settings.measure_columns, *STORED_COUNTS, *settings.basket_measures])
+    )
     schema = replace(model.schema(), measures=measures)
     items = schema.items()
     small = {stored.ITEMS: items, stored.NAMES: model.names}
-    if model.settings.segment_cols:
+    if model.item_table:
+        small[stored.ITEM_INFO] = model.item_table.table
+    if settings.segment_cols:
         small[stored.SEGMENTS] = schema.segments()
     rows = write_small_tables(folder, run_id, small)
 
@@ -67,7 +73,7 @@ def write_model(
     manifest = replace(
         model.manifest,
         rules=found if rules else None,
-        parameters=asdict(model.settings),
+        parameters=model.parameters,
         run_id=run_id,
         files=checked_files(local or folder, rows),
         types=base64.b64encode(items.schema.serialize()).decode(),

@@ -14,7 +14,6 @@ from fpdist.arrays.families import ANY_LENGTH, as_families, proper_subsets
 from fpdist.arrays.itemsets import ItemsetArray
 from fpdist.arrays.rules import RuleArray
 from fpdist.kernels.itemsets import Array
-from fpdist.measures import MEASURES
 from fpdist.rules.generate import UNKNOWN
 from fpdist.rules.lookup import Query
 from fpdist.settings import Settings
@@ -51,9 +50,9 @@ def filters(dictionary: ItemDictionary, settings: Settings) -> list[Filter]:
 
 def by_measures(rules: RuleArray, dictionary: ItemDictionary, settings: Settings) -> RuleArray:
     if settings.min_lift is not None:
-        rules = rules.where(MEASURES["lift"].of(rules.counts(dictionary)) >= settings.min_lift)
+        rules = rules.where(rules.measure("lift", dictionary) >= settings.min_lift)
     if (most := settings.max_p_value) is not None:
-        rules = rules.where(MEASURES["p_value"].of(rules.counts(dictionary)) <= most)
+        rules = rules.where(rules.measure("p_value", dictionary) <= most)
     return rules
 
 
@@ -64,7 +63,7 @@ def _not_redundant(dictionary: ItemDictionary, fewest: int, most: int) -> Filter
         return proper_subsets(rules.antecedents, as_families(rules.antecedents, True), fewest, most)
 
     def simpler_rules(rules: RuleArray) -> Iterator[ItemsetArray]:
-        itemsets = rules.itemsets(dictionary)
+        itemsets = rules.itemsets(len(dictionary))
         for items, rows in dropped(rules):
             yield rules.antecedents.take(rows, without=items)
             yield itemsets.take(rows, without=items)

@@ -15,7 +15,16 @@ import numpy as np
 from fpdist.arrays.itemsets import ItemsetArray, narrow, rows_by
 from fpdist.engine.dataset import Dataset, Routed, T, U
 from fpdist.kernels.itemsets import Array
-from fpdist.rules.support import SupportIndex
+
+NO_PLACES = np.zeros(0, np.int64)
+
+
+class Index(Protocol):
+    batch_size: int
+    """How many items, in all its itemsets, one call should ask about."""
+
+    def counts_of(self, itemsets: ItemsetArray) -> Array:
+        """A number for each, or a row of them."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +34,7 @@ class Query(Generic[T, U]):
     finish: Callable[[T, Array], U]
     """Gets the block, and the counts of all that it needed, in order."""
 
-    def run(self, block: T, index: SupportIndex) -> U:
+    def run(self, block: T, index: Index) -> U:
         counts = [index.counts_of(itemsets) for itemsets in self.needs(block)]
         return self.finish(block, np.concatenate(counts) if counts else np.zeros(0, np.int64))
 
@@ -38,7 +47,7 @@ class SupportSource(Protocol):
 
     def route(self, blocks: Iterator[Any]) -> Iterator[Routed[Any]]: ...
 
-    def index(self, blocks: Iterator[Any]) -> SupportIndex:
+    def index(self, blocks: Iterator[Any]) -> Index:
         """Of what was routed to one partition."""
 
     def partition_of(self, itemsets: ItemsetArray) -> Array: ...
@@ -49,11 +58,11 @@ class _Lookup(NamedTuple):
 
     block_id: int
     places: Array
-    """Where they stand among all that the block needs."""
+    """Where they stand among all that were requested for the block."""
     itemsets: ItemsetArray | None
     counts: Array | None = None
-    block: Any = None
-    """The block itself travels with one of its lookups, so that it is not computed twice."""
+    block: tuple[Any, Array] | None = None
+    """The block itself, so that it is not computed twice; and the place of each of its needs."""
 
 
 def look_up(
@@ -70,14 +79,16 @@ def _request(
     query: Query[T, Any], source: SupportSource, task: int, blocks: Iterator[T]
 ) -> Iterator[Routed[_Lookup]]:
     for number, block in enumerate(blocks):
-        block_id, needed = task << 32 | number, 0
-        carrier = _Lookup(block_id, np.zeros(0, int), ItemsetArray.allocate(0, 0), block=block)
-        yield Routed(_home(block_id, source), carrier)
-        for itemsets in filter(None, query.needs(block)):
+        block_id, requested, places = task << 32 | number, 0, [NO_PLACES]
+        for needed in filter(None, query.needs(block)):
+            itemsets, place = needed.distinct()  # many rules share a side
             for partition, rows in rows_by(source.partition_of(itemsets)):
-                request = _Lookup(block_id, narrow(needed + rows), itemsets.take(rows))
+                request = _Lookup(block_id, narrow(requested + rows), itemsets.take(rows))
                 yield Routed(partition, request)
-            needed += len(itemsets)
+            places.append(requested + place)
+            requested += len(itemsets)
+        carried = block, narrow(np.concatenate(places))
+        yield Routed(_home(block_id, source), _Lookup(block_id, NO_PLACES, None, block=carried))
 
 
 def _home(block_id: int, source: SupportSource) -> int:
@@ -93,8 +104,12 @@ def _count(
         counts = index.counts_of(ItemsetArray.concat([r.itemsets for r in batch if r.itemsets]))
         for request in batch:
             own, counts = np.split(counts, [len(request.places)])
-            reply = request._replace(itemsets=None, counts=narrow(own))
+            reply = request._replace(itemsets=None, counts=_narrowed(own))
             yield Routed(_home(request.block_id, source), reply, order=request.block_id)
+
+
+def _narrowed(counts: Array) -> Array:
+    return narrow(counts) if counts.dtype.kind == "i" and counts.max(initial=0) < 2**32 else counts
 
 
 def _batches(requests: Iterable[_Lookup], size: int) -> Iterator[list[_Lookup]]:
@@ -113,8 +128,8 @@ def _batches(requests: Iterable[_Lookup], size: int) -> Iterator[list[_Lookup]]:
 def _finish(query: Query[Any, U], replies: Iterator[_Lookup]) -> Iterator[U]:
     for _, of_one_block in groupby(replies, lambda reply: reply.block_id):
         parts = list(of_one_block)
-        (block,) = (part.block for part in parts if part.block is not None)
+        ((block, places),) = (part.block for part in parts if part.block is not None)
         counts = np.concatenate([part.counts for part in parts if part.counts is not None])
-        in_order = np.empty(counts.shape, np.int64)
+        in_order = np.empty(counts.shape, np.float64 if counts.dtype.kind == "f" else np.int64)
         in_order[np.concatenate([part.places for part in parts]).astype(np.int64)] = counts
-        yield query.finish(block, in_order)
+        yield query.finish(block, in_order[places])

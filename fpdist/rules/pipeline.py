@@ -22,7 +22,7 @@ from fpdist.fpgrowth.rank import lengths
 from fpdist.rules.filter import Filter, filters
 from fpdist.rules.generate import Candidates
 from fpdist.rules.lookup import SupportSource, look_up
-from fpdist.rules.support import FromItemsets, FromSupersets, Supersets, SupportIndex
+from fpdist.rules.support import FromItemsets, FromSupersets, Supersets, SupportIndex, sharding
 from fpdist.settings import Settings
 
 ITEMS_PER_TASK = 100_000  # fewer are not worth a task of their own
@@ -49,7 +49,7 @@ def association_rules(
 
     source: SupportSource
     if supersets:
-        source = FromSupersets.of(supersets, dictionary, budget / 2)
+        source = FromSupersets(sharding(supersets, dictionary, budget / 2), supersets.combine)
     else:
         partitions = max(families.cores, math.ceil(2 * itemset_bytes / budget))
         source = FromItemsets(dictionary.freq, longest, partitions)
@@ -74,7 +74,7 @@ def _replicated(
     """For each task, all the itemsets and an index of all the counts."""
     source, shards = None, None
     if supersets:
-        source = FromSupersets.of(supersets, dictionary, budget=None)
+        source = FromSupersets(sharding(supersets, dictionary, budget=None), supersets.combine)
         shards = supersets.blocks.map_partitions(source.route).map(lambda routed: routed.block)
     own_counts = FromItemsets(dictionary.freq, ANY_LENGTH)
 

@@ -6,17 +6,22 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from fpdist.arrays.baskets import segments_of
 from fpdist.arrays.dictionary import ItemDictionary
 from fpdist.arrays.itemsets import BLOCK_ITEMS, ItemsetArray, offsets_of
 from fpdist.arrays.rules import RuleArray
-from fpdist.arrays.values import renumbered
+from fpdist.arrays.taxonomy import Levels
+from fpdist.arrays.values import find_rows, renumbered
 from fpdist.columns import ITEMS
 from fpdist.errors import UsageError
+from fpdist.fpgrowth.rank import sides
 from fpdist.kernels.itemsets import Array
-from fpdist.kernels.score import Trie, score
+from fpdist.kernels.score import BestSellers, Marks, Trie, score
 from fpdist.measures import MEASURES
+from fpdist.settings import Settings
 
 FIELDS = ("item", "confidence", "lift", "antecedent")
+BEST_SELLER = "best_seller"  # a fifth field, where best sellers fill up
 
 
 def check_k(k: object) -> None:
@@ -26,17 +31,25 @@ def check_k(k: object) -> None:
 
 @dataclass(frozen=True)
 class Scorer:
-    """An offer is one item of one rule's consequent."""
+    """An offer is one item of one rule's consequent. Best sellers are offers of an empty rule."""
 
     dictionary: ItemDictionary
+    levels: Levels | None
     trie: Trie
+    best_sellers: BestSellers
     antecedents: ItemsetArray  # per rule
     confidence: Array  # per rule
     lift: Array  # per rule
     rule: Array  # per offer
 
     @classmethod
-    def of(cls, blocks: Sequence[RuleArray], dictionary: ItemDictionary) -> "Scorer":
+    def of(
+        cls,
+        blocks: Sequence[RuleArray],
+        dictionary: ItemDictionary,
+        settings: Settings,
+        levels: Levels | None,
+    ) -> "Scorer":
         rules = RuleArray.concat(blocks)
         counts = rules.counts(dictionary)
         confidence, lift = MEASURES["confidence"].of(counts), MEASURES["lift"].of(counts)
@@ -54,36 +67,65 @@ class Scorer:
             item,
             offsets_of(np.bincount(node[rule], minlength=len(item))),
             np.argsort(node[rule]),
-            offered,
+            np.concatenate([offered, np.lexsort((-dictionary.freq, dictionary.segment))]),
         )
-        trie = Trie(*(column.astype(np.int32) for column in columns))
-        return cls(dictionary, trie, rules.antecedents, confidence, lift, rule.astype(np.int32))
+        per_segment = np.bincount(dictionary.segment, minlength=len(dictionary.baskets))
+        return cls(
+            dictionary,
+            levels,
+            Trie(*(column.astype(np.int32) for column in columns)),
+            BestSellers(len(rule) + offsets_of(per_segment), sides(dictionary, settings)[1]),
+            ItemsetArray.concat([rules.antecedents, ItemsetArray.allocate(1, 0)]),
+            np.append(confidence, np.nan),
+            np.append(lift, np.nan),
+            np.append(rule, np.full(len(dictionary), len(rules))).astype(np.int32),
+        )
+
+    def workspace(self) -> Marks:
+        held, best, seen = np.zeros((3, len(self.dictionary) + 1), np.int32)
+        stack = np.empty(len(self.trie.item) + 1, np.int32)
+        return Marks(held, best, seen, stack, np.empty(len(self.trie.offers), np.int32))
 
     def offers(self, baskets: ItemsetArray, limit: int | None) -> Iterator[ItemsetArray]:
-        """Each basket's best offers, for one run of baskets after another."""
-        items = len(self.dictionary)
-        limit = min(limit or items, items)
-        work, stack = np.zeros((3, items), np.int32), np.empty(len(self.trie.item) + 1, np.int32)
-        done = 0
+        """Each basket's best offers, for one run of baskets after another.
+
+        A basket's count is the segment whose best sellers top it up, or -1.
+        """
+        limit, work, done = min(limit or 2**31, len(self.dictionary)), self.workspace(), 0
         while done < len(baskets):
-            out = ItemsetArray.allocate(
-                len(baskets) - done, min(len(baskets) * limit, BLOCK_ITEMS + limit)
+            size = min(len(baskets) * limit, BLOCK_ITEMS + limit)
+            out = ItemsetArray.allocate(len(baskets) - done, size)
+            more = score(
+                self.trie, self.best_sellers, baskets.packed, done, limit, work, out.packed
             )
-            more = score(self.trie, baskets.packed, done, limit, work, stack, out.packed)
             done += more
             yield out[:more]
 
-    def column(self, baskets: pa.Table, k: int | None) -> Iterator[pa.Array]:
+    def column(self, baskets: pa.Table, k: int | None, fill: bool = False) -> Iterator[pa.Array]:
         """For consecutive runs of baskets: their k recommendations, or all predicted items."""
-        for offers in self.offers(self.dictionary.encode(baskets, ITEMS), k):
+        segment = find_rows(segments_of(baskets), self.dictionary.segments) if fill else -1
+        sets = self.dictionary.encode(baskets, ITEMS, self.levels)
+        for offers in self.offers(sets.with_counts(segment + np.zeros(len(sets), np.int64)), k):
             for block in offers.blocks(self.dictionary.block_items):
-                values = self.dictionary.decode(self.trie.offered[block.items])
-                if k is not None:
-                    rule = self.rule[block.items].astype(np.int64)
-                    antecedents = self.dictionary.lists(self.antecedents.take(rule))
-                    fields = [values, self.confidence[rule], self.lift[rule], antecedents]
-                    values = pa.StructArray.from_arrays(fields, FIELDS)
+                values = self._values(block.items, k, fill)
                 yield pa.ListArray.from_arrays(block.offsets.astype(np.int32), values)
+
+    def column_type(self, k: int | None, fill: bool = False) -> pa.DataType:
+        return pa.list_(self._values(np.zeros(0, np.int32), k, fill).type)
+
+    def _values(self, offers: Array, k: int | None, fill: bool) -> pa.Array:
+        items = self.dictionary.decode(self.trie.offered[offers])
+        if k is None:
+            return items
+        rule = self.rule[offers].astype(np.int64)
+        filled = offers >= len(self.trie.offers) if fill else None
+        fields = [
+            items,
+            *(pa.array(measure[rule], mask=filled) for measure in (self.confidence, self.lift)),
+            self.dictionary.lists(self.antecedents.take(rule)),
+            *([pa.array(filled)] if fill else []),
+        ]
+        return pa.StructArray.from_arrays(fields, [*FIELDS, BEST_SELLER][: len(fields)])
 
 
 def _trie_of(antecedents: ItemsetArray, dictionary: ItemDictionary) -> tuple[Array, Array, Array]:

@@ -18,16 +18,12 @@ from fpdist.fpgrowth.rank import Ranking
 from fpdist.fpgrowth.shard import Shard, received, shard
 from fpdist.fpgrowth.workload import Workload
 from fpdist.kernels.itemsets import Array
-from fpdist.kernels.supersets import PLANES, WORDS, count_supersets
+from fpdist.kernels.supersets import PLANES, WORDS, count_supersets, sum_values
+from fpdist.rules.lookup import Index
 from fpdist.settings import Settings
 
 
-class SupportIndex(Protocol):
-    batch_size: int
-    """How many items, in all its itemsets, one call should ask about."""
-
-    def counts_of(self, itemsets: ItemsetArray) -> Array: ...
-
+class SupportIndex(Index, Protocol):
     def counts_without(self, itemsets: ItemsetArray, places: Array) -> Array:
         """For each of these places in `itemsets.items`, the count of the rest of its itemset."""
 
@@ -58,32 +54,66 @@ class SupersetIndex:
     They are given as ascending ranks, and `rank` has the rank of each item.
     """
 
-    def __init__(self, sets: ItemsetArray, rank: Array, largest: bool) -> None:
-        self._sets, self._rank, self._largest = sets, rank, largest
+    def __init__(
+        self, sets: ItemsetArray, rank: Array, largest: bool = False, values: Array | None = None
+    ) -> None:
+        self._sets, self._rank, self._largest, self._values = sets, rank, largest, values
         self._tid_lists = sets.transposed(len(rank))
-        # Any call may read most of the sets, so the batches must grow as the sets do.
-        self.batch_size = max(len(sets.items) // 4, BLOCK_ITEMS)
+        self.size = len(sets.items)
+        self.batch_size = batch_size_for(self.size)
 
     def counts_of(self, itemsets: ItemsetArray) -> Array:
-        first_equal = ItemsetIndex(itemsets).first_equal
-        distinct = np.flatnonzero(first_equal == np.arange(len(itemsets)))
-        sought = itemsets.take(distinct).relabelled(self._rank)
-        order = np.argsort(sought.lasts)
-        sought = sought.take(order).with_counts(np.zeros(len(order), np.int64))
-        bits = np.empty((1 + PLANES + min(len(self._rank), len(sought.items)), WORDS), np.int64)
+        sought, place = distinct_by_last(itemsets, self._rank)
+        counts: Array = self.count(sought)[place]
+        return counts
+
+    def count(self, sought: ItemsetArray) -> Array:
+        """Of itemsets as `distinct_by_last` gives them."""
+        counts: Array = self._tid_lists.counts[sought.lasts]  # right for single items, in baskets
+        searched = (sought.lengths > 1) | self._largest
+        sought = sought.where(searched).with_counts(np.zeros(searched.sum(), np.int64))
+        bits = np.empty((1 + PLANES + self._distinct_items(sought), WORDS), np.int64)
         row_of = np.zeros(len(self._rank), np.int32)
         count_supersets(
             self._sets.packed, self._tid_lists.packed, sought.packed, self._largest, row_of, bits
         )
-        counts = np.empty(len(itemsets), np.int64)
-        counts[distinct[order]] = sought.counts
-        return counts[first_equal]
+        counts[searched] = sought.counts
+        return counts
+
+    def add_values(self, sought: ItemsetArray, sums: Array) -> None:
+        """For each of their items, its value in the baskets that hold all of its itemset."""
+        assert self._values is not None
+        rows, row_of = 1 + self._distinct_items(sought), np.zeros(len(self._rank), np.int32)
+        work = row_of, np.empty(rows, np.int64), np.empty((rows, 64))
+        sum_values(
+            self._sets.packed, self._values, self._tid_lists.packed, sought.packed, *work, sums
+        )
+
+    def _distinct_items(self, sought: ItemsetArray) -> int:
+        return min(len(self._rank), len(sought.items))
 
     def counts_without(self, itemsets: ItemsetArray, places: Array) -> Array:
         counts = np.empty(len(places), np.int64)
         for rest, _, stretch in itemsets.split_at(places, self.batch_size):
             counts[stretch] = self.counts_of(rest)
         return counts
+
+
+def batch_size_for(items: int) -> int:
+    """Any call may read most of the supersets, so the batches must grow as they do."""
+    return max(items // 4, BLOCK_ITEMS)
+
+
+def distinct_by_last(
+    itemsets: ItemsetArray, rank: Array | None = None
+) -> tuple[ItemsetArray, Array]:
+    """Each itemset once, as ranks, in the order of their last items; and the place of each."""
+    distinct, place = itemsets.distinct()
+    distinct = distinct if rank is None else distinct.relabelled(rank)
+    order = np.argsort(distinct.lasts)
+    moved_to = np.empty_like(order)
+    moved_to[order] = np.arange(len(order))
+    return distinct.take(order), moved_to[place]
 
 
 @dataclass(frozen=True)
@@ -119,27 +149,33 @@ class Supersets:
     combine: np.ufunc = np.add
 
 
+def sharding(
+    supersets: Supersets, dictionary: ItemDictionary, budget: float | None
+) -> Partitioning:
+    """Into partitions that each fit the `budget` of bytes or, without one, undivided."""
+    ranking, partitions = Ranking.of(dictionary, Settings()), 1
+    if budget:
+        cores = supersets.blocks.cores
+        workload = Workload.of(dictionary, ranking, supersets.totals)
+        partitions = workload.groups_needed(cores, budget)
+    ranks = np.arange(len(ranking))
+    groups = Groups.of(ranks, ranks, np.ones_like(ranks), partitions)
+    return Partitioning(dictionary, ranking, groups, supersets.totals.checksum)
+
+
+def last_items_partition(plan: Partitioning, itemsets: ItemsetArray) -> Array:
+    """It gets every basket that could hold the itemset."""
+    last = np.maximum.reduceat(plan.ranking.rank[itemsets.items], itemsets.offsets[:-1])
+    partitions: Array = last % len(plan.groups)
+    return partitions
+
+
 @dataclass(frozen=True)
 class FromSupersets:
     """Any other result counts them in supersets, which are sharded as they are for mining."""
 
     plan: Partitioning
     combine: np.ufunc
-
-    @classmethod
-    def of(
-        cls, supersets: Supersets, dictionary: ItemDictionary, budget: float | None
-    ) -> "FromSupersets":
-        """In partitions that each fit the `budget` of bytes or, without one, undivided."""
-        ranking, partitions = Ranking.of(dictionary, Settings()), 1
-        if budget:
-            cores = supersets.blocks.cores
-            workload = Workload.of(dictionary, ranking, supersets.totals)
-            partitions = max(cores, workload.groups_needed(cores, budget))
-        ranks = np.arange(len(ranking))
-        groups = Groups.of(ranks, ranks, np.ones_like(ranks), partitions)
-        plan = Partitioning(dictionary, ranking, groups, supersets.totals.checksum)
-        return cls(plan, supersets.combine)
 
     @property
     def partitions(self) -> int:
@@ -149,7 +185,7 @@ class FromSupersets:
         return shard(Constant(self.plan), blocks, self.combine)
 
     def index(self, blocks: Iterator[Shard]) -> SupersetIndex:
-        parts = list(received(self.plan, blocks))
+        parts = [some.transactions for some in received(self.plan, blocks)]
         if self.combine is np.maximum:  # `min_length` may have hidden a closed single item
             freq = self.plan.dictionary.freq[self.plan.ranking.item]
             parts.append(ItemsetArray.of(np.ones_like(freq), np.arange(len(freq)), freq))
@@ -157,7 +193,4 @@ class FromSupersets:
         return SupersetIndex(sets, self.plan.ranking.rank, self.combine is np.maximum)
 
     def partition_of(self, itemsets: ItemsetArray) -> Array:
-        """That of its last item, which gets every basket that could hold it."""
-        last = np.maximum.reduceat(self.plan.ranking.rank[itemsets.items], itemsets.offsets[:-1])
-        partitions: Array = last % self.partitions
-        return partitions
+        return last_items_partition(self.plan, itemsets)

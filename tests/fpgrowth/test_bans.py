@@ -32,7 +32,7 @@ def test_no_itemset_holds_a_banned_pair(items, baskets, length, max_length, monk
     ]
     unbanned = Ranking.of
 
-    def with_bans(dictionary, settings):
+    def with_bans(dictionary, settings, _=None):
         ranking = unbanned(dictionary, settings)
         ranked = dictionary.decode(ranking.item).to_pylist()
         marks, checks = packed([[i] for i in ranked]), packed([partners[i] for i in ranked])

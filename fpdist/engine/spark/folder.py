@@ -71,6 +71,9 @@ class SparkFolder(Folder):
 class ConnectFolder(SparkFolder):
     """Spark Connect reaches files only through DataFrames, and writes a file as a folder of one."""
 
+    def at(self, path: str) -> Folder:
+        return self  # without the file system, it cannot follow a result that was set aside
+
     def list(self, name: str) -> list[str]:
         try:
             paths = [unquote(path) for (path,) in self._files(name).select("path").collect()]

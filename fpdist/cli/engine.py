@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 # The memory that a run takes for each byte of its files, with room to spare.
 _GROWTH_OF_LINES, _GROWTH_OF_BASKETS, _GROWTH_OF_COLUMNS = 3, 10, 30
-_SURELY_FITS = 1 << 26
+_SURELY_FITS = 1 << 28
 
 
 @contextmanager

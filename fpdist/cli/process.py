@@ -1,6 +1,5 @@
 """What the command does to start and end quickly, when the Python process is its own."""
 
-import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -22,8 +21,6 @@ _UNUSED = _Unused()
 @contextmanager
 def lean_process() -> Iterator[None]:
     sys.meta_path.insert(0, _UNUSED)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and we use none
-    gc.set_threshold(200_000)  # imports make many objects, and no garbage
     try:
         yield
     except SystemExit as exit:

@@ -6,7 +6,6 @@ import click
 
 from fpdist.cli.failure import EXIT_CODES_HELP, reported
 from fpdist.cli.mine import mine
-from fpdist.cli.process import lean_process
 from fpdist.cli.recommend import recommend
 from fpdist.cli.report import report
 from fpdist.cli.tree import tree
@@ -14,13 +13,6 @@ from fpdist.version import __version__
 
 
 class _Commands(click.Group):
-    def __call__(self, *arguments: Any, **options: Any) -> Any:
-        """Called with nothing, as from the shell, the command has the process to itself."""
-        if arguments or options:
-            return self.main(*arguments, **options)
-        with lean_process():
-            return self.main(prog_name="fpdist")
-
     def invoke(self, context: click.Context) -> Any:
         with reported(context):
             return super().invoke(context)

@@ -67,6 +67,7 @@ def test_spark_submit_always_means_spark(fpdist, han, monkeypatch):
     assert "needs Spark" in fpdist("mine", han, "-o", "x", "--top-k=1", "--engine=local", code=2)
 
 
+@pytest.mark.portable
 def test_in_process_needs_no_java_and_imports_no_spark(no_java, han, tmp_path):
     out, page = tmp_path / "out", tmp_path / "page.html"
     said = no_java("mine", han, "-o", out, "--min-count=3", "--export=csv", "--report", page)

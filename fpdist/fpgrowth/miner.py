@@ -11,7 +11,7 @@ from fpdist.fpgrowth.partition import Groups
 from fpdist.fpgrowth.rank import Ranking
 from fpdist.kernels import growth, masks, workspace
 from fpdist.kernels.itemsets import Array
-from fpdist.kernels.tree import ENTRY, LINK, PATH, Scratch, Tree, build_tree
+from fpdist.kernels.tree import ENTRY, LINK, PATH, SHARED, WHOLE, Scratch, Tree, build_tree
 
 FAMILIES_AT_ONCE = 1 << 16
 MOST_CELLS = (1 << 31) * 2 // 3  # paths point at cells in 32 bits, and arrays grow by half
@@ -31,7 +31,7 @@ def fp_tree(transactions: ItemsetArray, header: Array, whole: bool, scratch: Scr
     paths = tree.paths[:rows]
     paths["start"], paths["stop"] = transactions.offsets[:-1], transactions.offsets[1:]
     paths["count"] = transactions.counts
-    build_tree(tree, 0, rows, header, whole, scratch)
+    build_tree(tree, 0, rows, header, WHOLE if whole else SHARED, scratch)
     return tree
 
 

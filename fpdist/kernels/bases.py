@@ -17,8 +17,11 @@ from fpdist.kernels import columns, masks
 from fpdist.kernels.header import enter, sort_header
 from fpdist.kernels.itemsets import Array
 from fpdist.kernels.jit import as_int, subroutine
-from fpdist.kernels.masks import MASK_BITS
+from fpdist.kernels.masks import MASK_BITS, Masks
 from fpdist.kernels.tree import (
+    SEPARATE,
+    SHARED,
+    WHOLE,
     Scratch,
     Tree,
     build_tree,
@@ -31,8 +34,7 @@ from fpdist.kernels.workspace import FREQUENT, MAXIMAL, Workspace
 
 # Counting returns how many later items are frequent, or one of these.
 PRUNED, TOO_LARGE = -1, -2
-# Merging pays only for paths that are long, or will be read many times.
-LONG_PATH, MANY_CANDIDATES, MANY_MASKS = 12, 3, 16
+LONG_PATH = 12  # items: looking for equal paths or prefixes does not pay for shorter ones
 
 
 @subroutine
@@ -128,16 +130,12 @@ def _fits_workspace(work: Workspace, frame: Any, rows: int, items: int, size: in
 
 
 @subroutine
-def count_in_masks(target: int, work: Workspace, place: int, min_count: int) -> int:
+def count_in_masks(
+    tree: Masks, entries: Array, frame: Any, child: Any, place: int, min_count: int, target: int
+) -> int:
     """Count the base of entries[place] in a tree of masks. That base is the child's tree."""
-    state, entries = work.state[0], work.entries
-    frame, child = work.frames[state.depth], work.frames[state.depth + 1]
-    state.masks = 2 * frame.masks_end - frame.masks_first
-    if state.masks > len(work.masks.bits):
-        return TOO_LARGE
-
     bit = 1 << entries[place].item
-    base, common = masks.project(work.masks, frame.masks_first, frame.masks_end, bit)
+    base, common = masks.project(tree, frame.masks_first, frame.masks_end, bit)
     end, earlier, candidates = child.end, as_int(0), as_int(0)
     for entry in entries[frame.first : place]:
         count = masks.support(base, 1 << entry.item)
@@ -147,48 +145,19 @@ def count_in_masks(target: int, work: Workspace, place: int, min_count: int) -> 
         candidates |= (count >= min_count) << entry.item
     child.end, child.masks_first = end, frame.masks_end
     child.masks_end += len(base.bits)
-    state.read += frame.masks_end - frame.masks_first + state.rows // 8
-    later = frame.other_bits & ~(earlier | bit)
-    if target == FREQUENT:
-        return 0
-    if common & later:
-        return PRUNED
 
-    slack = as_int(0)
     count = masks.support(base, candidates) if target == MAXIMAL else 0
     if count >= min_count:
-        child.count, common, slack = count, candidates, count - min_count
+        child.count = count
+        common |= candidates
         for entry in entries[child.first : end]:
             entry.count = count
         if candidates == earlier:  # all that is left of the frame lies within this itemset
             frame.next = frame.end
     child.own_bits |= bit | (common & candidates)
-    child.other_bits = later | (candidates & ~common)
-
-    rows = Tree(
-        work.tree.cells[frame.cells_end :], work.tree.paths[frame.paths_end :][: state.rows]
-    )
-    is_leaf = target == MAXIMAL and child.other_bits == later
-    if is_leaf and columns.a_bit_joins(work.columns, rows.paths, child.own_bits, later, slack):
-        return PRUNED
-    if state.bitless and columns.an_item_joins(
-        work.columns, rows, child.own_bits, slack, work.scratch.tally, work.scratch.items
-    ):
-        return PRUNED
-    return 0
-
-
-@subroutine
-def merge_masks(work: Workspace, frame: Any) -> None:
-    """Merge the paths that have the same candidates."""
-    candidates, paths = frame.end - frame.first, frame.masks_end - frame.masks_first
-    if candidates >= MANY_CANDIDATES and paths >= MANY_MASKS:
-        key = as_int(0)
-        for entry in work.entries[frame.first : frame.end]:
-            key |= 1 << entry.item
-        frame.masks_end = masks.merge(
-            work.masks, frame.masks_first, frame.masks_end, key, work.recent
-        )
+    child.open_bits = candidates & ~common
+    child.later_bits |= frame.open_bits & ~(earlier | bit)
+    return PRUNED if target != FREQUENT and common & child.later_bits else 0
 
 
 @subroutine
@@ -212,19 +181,24 @@ def build_conditional_tree(
     if in_masks:
         masks.to_masks(cells, base, code_of, work.masks)
         frame.masks_end = len(base)
-        frame.other_bits = ~(-1 << min(items, MASK_BITS))
+        frame.open_bits = ~(-1 << len(header))
+        frame.later_bits = ~(-1 << min(items, MASK_BITS)) & ~frame.open_bits
         state.rows, state.bitless = 0, max(items - MASK_BITS, 0)
         if target == MAXIMAL or state.bitless:
             state.rows = len(base)
-            rows = Tree(tree.cells[frame.cells_end :], tree.paths[first:])
-            columns.to_columns(cells, base, code_of, work.masks.bits, work.columns, rows)
+            rows = Tree(tree.cells, tree.paths[first:])
+            columns.to_columns(
+                cells, base, code_of, work.masks.bits, work.columns, rows, frame.cells_end
+            )
     else:
         start, frame.items = frame.cells_end, items
         frame.cells_end, end = filter_base(cells, base, code_of, tree, start, first)
         written = tree.cells[start : frame.cells_end]
         for cell in range(len(written)):
             written[cell] = code_of[np.uint32(written[cell])] - 1
-        if target != FREQUENT and len(written) > LONG_PATH * (end - first):
+        is_long = len(written) > LONG_PATH * (end - first)
+        nodes = WHOLE if target != FREQUENT else SHARED if is_long else SEPARATE
+        if nodes == WHOLE and is_long:
             end = merge_paths(tree, first, end, work.recent)
 
     for entry in later:
@@ -232,4 +206,4 @@ def build_conditional_tree(
     for index in range(len(header)):
         code_of[header[index].item], header[index].item = 0, index
     if not in_masks:
-        frame.paths_end = build_tree(tree, first, end, header, target != FREQUENT, work.scratch)
+        frame.paths_end = build_tree(tree, first, end, header, as_int(nodes), work.scratch)

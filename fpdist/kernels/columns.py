@@ -21,10 +21,10 @@ HEAVY, WORDS, PLACES, COLUMNS = range(MASK_BITS, MASK_BITS + 4)
 
 @subroutine
 def to_columns(
-    cells: Array, base: Array, bit_of: Array, masks: Array, columns: Array, rows: Tree
+    cells: Array, base: Array, bit_of: Array, masks: Array, columns: Array, rows: Tree, cell: int
 ) -> None:
-    """Fill `columns` and `rows` from a pattern base and its masks."""
-    width, cell = (len(base) + 63) >> 6, 0
+    """Fill `columns` and `rows`, whose cells start at `cell`, from a pattern base and its masks."""
+    width = (len(base) + 63) >> 6
     for place in range(WORDS * width):
         columns[place] = 0
     for row in range(len(base)):

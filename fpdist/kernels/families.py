@@ -6,7 +6,6 @@ from fpdist.kernels.itemsets import Array, Packed
 from fpdist.kernels.jit import kernel
 
 FAMILY, CHOSEN = range(2)
-BEYOND = 2**31 - 1  # ends a list of items
 
 
 @kernel
@@ -18,16 +17,19 @@ def expand(
     `out.counts` gets each member's family. The next call goes on from `cursor`, which starts as
     (0, -1), and from `work`: four rows, longer than any family.
     """
-    required, optional, picks, picked = work[0], work[1], work[2], work[3]
+    # `optional` has places in the family. gaps[i] counts the picks just before required[i].
+    required, optional, picks, gaps = work[0], work[1], work[2], work[3]
+    for place in range(len(gaps)):
+        gaps[place] = 0
     written = size = 0
     chosen = cursor[CHOSEN]
     for family in range(cursor[FAMILY], len(families.counts)):
+        items = families.items[families.offsets[family] : families.offsets[family + 1]]
         musts = mays = 0
-        for item in families.items[families.offsets[family] : families.offsets[family + 1]]:
-            required[np.uint64(musts)] = optional[np.uint64(mays)] = item >> 1
+        for item in items:
+            required[np.uint64(musts)], optional[np.uint64(mays)] = item >> 1, musts + mays
             mays += item & 1
             musts += 1 - (item & 1)
-        required[musts] = optional[mays] = BEYOND
         fresh = chosen < 0
         if fresh:
             chosen = max(shortest - musts, 0)
@@ -39,16 +41,19 @@ def expand(
             if written == len(out.counts) or size + musts + chosen > len(out.items):
                 cursor[FAMILY], cursor[CHOSEN] = family, chosen
                 return written
-            # Each step of the merge waits for the last, so it is kept short: unsigned, one load.
-            for place in range(chosen + 1):
-                picked[place] = optional[np.uint32(picks[place])]
-            must = pick = np.uint64(0)
-            for _ in range(musts + chosen):
-                left, right = required[must], picked[pick]
-                out.items[np.uint64(size)] = min(left, right)
-                size += 1
-                must += np.uint64(left < right)
-                pick += np.uint64(left > right)
+            # Write each item straight to its place: in a merge, each step would wait for the last.
+            for place in range(chosen):
+                pick = picks[place]
+                index = optional[np.uint32(pick)]
+                out.items[np.uint64(size + index - pick + place)] = items[np.uint32(index)] >> 1
+                gaps[np.uint64(index - pick)] += 1
+            at = size
+            for place in range(musts):
+                at += gaps[place]
+                gaps[place] = 0
+                out.items[np.uint64(at + place)] = required[place]
+            gaps[musts] = 0
+            size += musts + chosen
             out.counts[written] = family
             written += 1
             out.offsets[written] = size

@@ -7,11 +7,14 @@ An item that is in every path of a base, a perfect extension, never changes a co
 aside as optional, so one report stands for a whole family of itemsets. A tree that is a single
 path is the extreme case: below any of its items, all the others are optional. A closed or maximal
 itemset takes all its perfect extensions.
+
+A call copies all its arguments, field by field, so what runs at every step is given the arrays
+that it needs instead of the whole goal or workspace.
 """
 
 from typing import Any
 
-from fpdist.kernels import bases
+from fpdist.kernels import bases, columns, masks
 from fpdist.kernels.header import drop_banned, sort_header
 from fpdist.kernels.itemsets import Array, Packed
 from fpdist.kernels.jit import as_int, kernel, subroutine
@@ -22,6 +25,7 @@ __all__ = ["FREQUENT", "ITEM", "Goal", "search"]
 
 DONE, FULL, PAUSED, NEEDS_MEMORY = range(4)
 SPLIT_DEPTH = 3  # the groups that share a root item divide its search this far below it
+MANY_CANDIDATES, MANY_MASKS = 3, 16  # fewer are not read often enough for merging to pay
 STEP_WORK, WORK_PER_CALL = 1 << 8, 1 << 26  # in items read: a call takes a fraction of a second
 
 
@@ -32,6 +36,7 @@ def search(root: Tree, goal: Goal, work: Workspace, out: Packed) -> int:
     On NEEDS_MEMORY, the state has the lengths that the workspace's arrays need.
     """
     state, frames, entries = work.state[0], work.frames, work.entries
+    tally, seen = work.scratch.tally, work.scratch.items
     whole = goal.target != FREQUENT
     state.read = 0
     while state.read < WORK_PER_CALL:
@@ -65,23 +70,47 @@ def search(root: Tree, goal: Goal, work: Workspace, out: Packed) -> int:
         base = tree.paths[:0]
         later = 0
         if whole or (child.required < goal.max_length and (depth == 0 or place > frame.first)):
-            if frame.masks_end:
-                later = bases.count_in_masks(goal.target, work, place, min_count)
-            else:
+            state.read += frame.masks_end - frame.masks_first
+            state.masks = 2 * frame.masks_end - frame.masks_first
+            if not frame.masks_end:
                 base = tree.paths[entry.first : entry.end]
                 later = bases.count_in_paths(
                     goal.target, work, tree.cells, base, entry.item, min_count
                 )
+            elif state.masks <= len(work.masks.bits):
+                later = bases.count_in_masks(
+                    work.masks, entries, frame, child, place, min_count, goal.target
+                )
+            else:
+                later = bases.TOO_LARGE
         if later == bases.TOO_LARGE:
             frame.next -= 1
             return NEEDS_MEMORY
         if later == bases.PRUNED:
             continue
+
+        # Masks do not show every later item that joins the itemset: ask the columns.
+        if frame.masks_end and state.rows:
+            state.read += state.rows // 8
+            rows = work.tree.paths[frame.paths_end : frame.paths_end + state.rows]
+            is_leaf = goal.target == MAXIMAL and child.open_bits == 0
+            slack = child.count - min_count if is_leaf else 0
+            if is_leaf and columns.a_bit_joins(
+                work.columns, rows, child.own_bits, child.later_bits, slack
+            ):
+                continue
+            if state.bitless and columns.an_item_joins(
+                work.columns, Tree(work.tree.cells, rows), child.own_bits, slack, tally, seen
+            ):
+                continue
+
         later_entries = entries[child.end : child.end + later]
         if len(goal.marks.counts):
             listed = entries[child.first : child.end]
             child.end = child.first + drop_banned(listed, entry.rank, goal.marks, goal.checks)
-        reachable_roles = _set_perfect_extensions_aside(goal, work.itemset, entries, child)
+        reachable_roles = _set_perfect_extensions_aside(
+            goal.items, goal.checks.offsets, whole, work.itemset, entries, child
+        )
         candidates = child.end - child.first
         if child.required > goal.max_length or child.cost > goal.budget:
             continue
@@ -105,7 +134,10 @@ def search(root: Tree, goal: Goal, work: Workspace, out: Packed) -> int:
             sort_header(entries[child.first : child.end], whole)
         if not frame.masks_end and (whole or min(candidates, goal.max_length - child.required) > 1):
             bases.build_conditional_tree(goal.target, work, tree.cells, base, child, later_entries)
-        bases.merge_masks(work, child)
+        if candidates >= MANY_CANDIDATES and child.masks_end - child.masks_first >= MANY_MASKS:
+            child.masks_end = masks.merge(
+                work.masks, child.masks_first, child.masks_end, child.open_bits, work.recent
+            )
     return PAUSED
 
 
@@ -128,18 +160,20 @@ def _append(items: Array, itemset: Array, frame: Any, rank: int, optional: int) 
 
 
 @subroutine
-def _set_perfect_extensions_aside(goal: Goal, itemset: Array, entries: Array, frame: Any) -> int:
+def _set_perfect_extensions_aside(
+    items: Array, check_offsets: Array, whole: bool, itemset: Array, entries: Array, frame: Any
+) -> int:
     """Move them from the header table to the itemset. Returns the roles still within reach."""
     listed, frame.end = frame.end, frame.first
     roles = 0
     for entry in entries[frame.first : listed]:
-        item = goal.items[entry.rank]
+        item = items[entry.rank]
         roles |= item.roles
         neutral = item.cost == 0 and item.roles & ~frame.roles == 0
-        if len(goal.checks.counts):
-            neutral &= goal.checks.offsets[entry.rank] == goal.checks.offsets[entry.rank + 1]
-        if entry.count == frame.count and (neutral or goal.target != FREQUENT):
-            _append(goal.items, itemset, frame, entry.rank, as_int(goal.target == FREQUENT))
+        if len(check_offsets) > 1:
+            neutral &= check_offsets[entry.rank] == check_offsets[entry.rank + 1]
+        if entry.count == frame.count and (neutral or whole):
+            _append(items, itemset, frame, entry.rank, as_int(not whole))
         else:
             entries[frame.end] = entry
             frame.end += 1

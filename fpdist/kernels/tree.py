@@ -20,6 +20,9 @@ PATH = np.dtype([("start", "i4"), ("stop", "i4"), ("count", "i8")])
 ENTRY = np.dtype([("item", "i4"), ("rank", "i4"), ("count", "i8"), ("first", "i8"), ("end", "i8")])
 # Chains transactions with a common prefix; the head of a chain also waits on a stack.
 LINK = np.dtype([("sibling", "i4"), ("below", "i4"), ("depth", "i4")])
+# What a node stands for: a prefix that transactions share; the prefix of one, where finding the
+# shared ones would not pay; or a whole one, as closed and maximal itemsets need its later items.
+SHARED, SEPARATE, WHOLE = range(3)
 
 
 class Tree(NamedTuple):
@@ -39,13 +42,11 @@ class Scratch(NamedTuple):
 
 @kernel
 def build_tree(
-    tree: Tree, first: int, end: int, header: Array, whole: bool, scratch: Scratch
+    tree: Tree, first: int, end: int, header: Array, nodes: int, scratch: Scratch
 ) -> int:
     """Build the tree of the transactions paths[first:end]. Returns where its nodes end.
 
-    Their cells must lie side by side. Only the items in `header` get nodes. With `whole`, a node
-    stands for one whole transaction instead of a shared prefix, since closed and maximal itemsets
-    depend on the later items too.
+    Their cells must lie side by side. Only the items in `header` get `nodes`.
     """
     cells, paths = tree
     tally, entry_of, chain_of, items, links = scratch
@@ -61,13 +62,13 @@ def build_tree(
     # Split each chain by its next item: every part is a child node, and a chain in its turn.
     while top >= 0:
         row, depth, top = top, links[top].depth, links[top].below
-        shared = links[row].sibling >= 0 and not whole
+        shared = links[row].sibling >= 0 and nodes == SHARED
         children = 0
         while row >= 0:
             path, sibling = transactions[row], links[row].sibling
             if not shared:
                 for cell in range(path.start + depth, path.stop):
-                    stop = path.stop if whole else cell
+                    stop = path.stop if nodes == WHOLE else cell
                     _add_node(paths, header, entry_of[cells[cell]], path.start, stop, path.count)
             elif path.start + depth < path.stop:
                 item = cells[path.start + depth]

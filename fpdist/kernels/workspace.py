@@ -24,7 +24,7 @@ FRAME = np.dtype(
             *("cells_end", "paths_end"),  # how much of the workspace's tree is in use
             "items",  # the numbers in its paths are below this
             *("masks_first", "masks_end"),  # its masks; none if it is a tree of paths
-            *("own_bits", "other_bits"),  # the itemset's bits, and those that may yet join it
+            *("own_bits", "open_bits", "later_bits"),  # of the itemset, candidates and later items
         )
     ]
 )

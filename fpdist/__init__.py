@@ -9,7 +9,11 @@ from fpdist.version import __version__
 if TYPE_CHECKING:
     from fpdist.api import compare, load, mine
     from fpdist.explain.tree import tree
-    from fpdist.inputs.spark.frames import baskets_from_long, baskets_from_one_hot
+    from fpdist.inputs.spark.frames import (
+        baskets_from_attributes,
+        baskets_from_long,
+        baskets_from_one_hot,
+    )
     from fpdist.ml.estimator import FPGrowth
     from fpdist.ml.model import FPGrowthModel
     from fpdist.result import Result
@@ -19,6 +23,7 @@ _HOMES = {
     "FPGrowth": "fpdist.ml.estimator",
     "FPGrowthModel": "fpdist.ml.model",
     "Result": "fpdist.result",
+    "baskets_from_attributes": "fpdist.inputs.spark.frames",
     "baskets_from_long": "fpdist.inputs.spark.frames",
     "baskets_from_one_hot": "fpdist.inputs.spark.frames",
     "compare": "fpdist.api",
@@ -36,6 +41,7 @@ __all__ = [
     "Result",
     "UsageError",
     "__version__",
+    "baskets_from_attributes",
     "baskets_from_long",
     "baskets_from_one_hot",
     "compare",

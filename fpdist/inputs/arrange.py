@@ -1,13 +1,13 @@
 """What is done to one block of rows, whatever its layout, on its way to baskets."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fpdist.arrays.values import whole
-from fpdist.columns import ITEMS, ROWS_WITHOUT_KEY, WEIGHT, key_column, segment_column
+from fpdist.columns import ITEMS, ROWS_WITHOUT_KEY, VALUE, WEIGHT, key_column, segment_column
 from fpdist.errors import UsageError
 from fpdist.inputs import cells, checks, long
 from fpdist.inputs.cells import Values
@@ -37,7 +37,9 @@ class Tidy:
         if not self.missing:
             return values
         if cells.is_list(values.type):
-            return cells.with_items(whole(values), self.emptied(whole(values).flatten()))
+            return cells.with_items(
+                cells.one_array(values), self.emptied(cells.one_array(values).flatten())
+            )
         if pa.types.is_dictionary(values.type):
             return cells.recoded(values, self.emptied)
         for text in self.missing if not pa.types.is_boolean(values.type) else ():
@@ -60,6 +62,7 @@ class Arranger:
     tidy: Tidy
     decimal: str | None
     keep_key: bool
+    read_values: Callable[[pa.Table], pa.Array] | None = None
     strays: checks.Strays | None = None
     seen: pa.Array | None = None
     """The items of the first rows, if 12 beside 12.0 is to be refused."""
@@ -70,6 +73,10 @@ class Arranger:
         is_needed = self.keep_key or self.roles.layout == LONG
         return list(map(key_column, range(len(self.roles.key)))) if is_needed else []
 
+    @property
+    def _per_line(self) -> list[str]:
+        return [ITEMS, VALUE] if self.read_values else [ITEMS]
+
     def __call__(self, rows: pa.Table) -> pa.Table:
         """A row for each basket or, in the long layout, for each run of a basket's lines."""
         roles = self.roles
@@ -79,14 +86,16 @@ class Arranger:
         columns = {ITEMS: self.items(rows)}
         if strays:
             strays.refuse_remarks(rows[strays.name], columns[ITEMS])
+        if self.read_values:
+            columns[VALUE] = self.read_values(rows)
         for index, name in enumerate(roles.segments):
             columns[segment_column(index)] = cells.plain(rows[name])
         if roles.weight is not None:
-            columns[WEIGHT] = self._weights(rows[roles.weight], roles.weight)
+            columns[WEIGHT] = self.weights(rows)
         for inner, name in zip(self.key, roles.key, strict=False):
             columns[inner] = cells.plain(rows[rows.column_names.index(name)])
         table = pa.table(columns)
-        return long.pack(table, self.key) if roles.layout == LONG else table
+        return long.pack(table, self.key, self._per_line) if roles.layout == LONG else table
 
     def merge(self, packs: pa.Table) -> pa.Table:
         """The baskets of the long layout, from all the runs of their lines."""
@@ -94,7 +103,7 @@ class Arranger:
         if self.strays:
             self.strays.refuse_totals(baskets[key_column(0)])
             self.strays.refuse_remarks(baskets[key_column(0)], baskets[ITEMS])
-        names = [ITEMS, *map(segment_column, range(len(self.roles.segments)))]
+        names = [*self._per_line, *map(segment_column, range(len(self.roles.segments)))]
         names += [WEIGHT] if self.roles.weight is not None else []
         if not self.keep_key:
             return baskets.select([*names, ROWS_WITHOUT_KEY])
@@ -103,11 +112,11 @@ class Arranger:
     def items(self, rows: pa.Table) -> Values:
         found = self.read_items(cells.select(rows, self.roles.items))
         if self.roles.layout == LONG:
-            return self._cleaned(whole(found))
+            return self._cleaned(cells.one_array(found))
         is_ready = found.type == cells.plain_type(found.type)
         if is_ready and not self.cleaning and self.seen is None:
             return found
-        lists = whole(found)
+        lists = cells.one_array(found)
         return cells.with_items(lists, self._cleaned(lists.flatten()))
 
     def _cleaned(self, items: pa.Array) -> pa.Array:
@@ -121,16 +130,13 @@ class Arranger:
             checks.refuse_twins(items, self.seen)
         return items
 
-    def _weights(self, values: Values, name: str) -> pa.Array:
+    def weights(self, rows: pa.Table) -> pa.Array:
+        name, values = self.roles.weight, rows[self.roles.weight]
         if pa.types.is_null(values.type):
-            return whole(values).cast(pa.int64())
+            return cells.one_array(values).cast(pa.int64())
         if cells.is_texts(values.type):
             advice = "`weight_col` must hold the whole number of times that a basket counts."
-            numbers = Converter(f"The column {name!r}", self.decimal, None, advice).numbers
-            # By way of text, since Arrow's cast from a decimal can be off in the last digit.
-            return cells.each_distinct(
-                values, lambda some: numbers(some).cast(pa.string()).cast(pa.float64())
-            )
+            return Converter(f"The column {name!r}", self.decimal, None, advice).doubles(values)
         if not cells.is_number(cells.plain_type(values.type)):
             kind = cells.spelled(values.type)
             raise UsageError(f"`weight_col` must hold numbers, but its type is {kind}.")

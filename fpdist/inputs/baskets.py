@@ -25,3 +25,4 @@ class Baskets:
     """What is read and how, for run.json. It holds no secrets."""
     files: tuple[str, ...] = ()
     """Those that are read: absolute paths in process, and URIs on Spark."""
+    value_col: str | None = None

@@ -7,12 +7,22 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fpdist.arrays.values import is_text, whole
+from fpdist.arrays.values import is_text, number_rows
 
 Values: TypeAlias = pa.Array | pa.ChunkedArray
 Numbers: TypeAlias = np.ndarray[Any, Any]
 
 NO_TEXT = pa.nulls(1, pa.string())[0]
+NUMBER = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
+
+
+def one_array(values: Values) -> pa.Array:
+    """Joins chunks, but does not copy a single one."""
+    if not isinstance(values, pa.ChunkedArray):
+        return values
+    if values.num_chunks > 1:
+        return values.combine_chunks()
+    return values.chunk(0) if values.num_chunks else pa.nulls(0, values.type)
 
 
 def is_list(kind: pa.DataType) -> bool:
@@ -48,7 +58,7 @@ def spelled(kind: pa.DataType) -> str:
 
 
 def plain(values: Values) -> pa.Array:
-    values, kind = whole(values), plain_type(values.type)
+    values, kind = one_array(values), plain_type(values.type)
     if values.type == kind:
         return values
     if pa.types.is_dictionary(values.type):
@@ -56,10 +66,17 @@ def plain(values: Values) -> pa.Array:
     return with_items(values, plain(values.flatten())) if is_list(kind) else values.cast(kind)
 
 
+def as_doubles(numbers: pa.Array) -> pa.Array:
+    if not pa.types.is_decimal(numbers.type):
+        return numbers.cast(pa.float64(), safe=False)
+    # By way of text, since Arrow's cast from a decimal can be off in the last digit.
+    return each_distinct(numbers, lambda some: some.cast(pa.string()).cast(pa.float64()))
+
+
 def encoded(values: Values) -> pa.DictionaryArray:
     if not pa.types.is_dictionary(values.type):
         return plain(values).dictionary_encode()
-    values = whole(values)
+    values = one_array(values)
     indices = values.indices.cast(pa.int32())
     return pa.DictionaryArray.from_arrays(indices, plain(values.dictionary), safe=False)
 
@@ -97,7 +114,7 @@ def lengths_of(lists: Values) -> Numbers:
 
 def lists_of(lengths: Numbers, items: Values, nulls: Any = None) -> pa.ListArray:
     offsets = pa.array(np.append(0, lengths.cumsum(dtype=np.int64))).cast(pa.int32())
-    return pa.ListArray.from_arrays(offsets, whole(items), mask=nulls)
+    return pa.ListArray.from_arrays(offsets, one_array(items), mask=nulls)
 
 
 def with_items(lists: pa.Array, items: Values) -> pa.ListArray:
@@ -142,7 +159,13 @@ def select(table: pa.Table, names: Iterable[str]) -> pa.Table:
     return table.select([n for n, name in enumerate(table.column_names) if name in wanted])
 
 
-def gathered(tables: Iterable[pa.Table], size: int = 16 << 20) -> Iterator[pa.Table]:
+def numbered(table: pa.Table) -> tuple[Numbers, pa.Table]:
+    """A number for each row, the same for equal rows, and the distinct rows by their number."""
+    rows = table_of(list(map(plain, table.columns)), table.column_names)
+    return number_rows(rows) if len(rows) else (np.zeros(0, np.int64), rows)
+
+
+def gathered(tables: Iterable[pa.Table], size: int = 4 << 20) -> Iterator[pa.Table]:
     """Small tables joined until they have that many bytes."""
     waiting: list[pa.Table] = []
     total = 0

@@ -13,7 +13,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fpdist.arrays.values import number_rows
 from fpdist.errors import DataError, UsageError
 from fpdist.inputs import cells, looks, one_hot
 from fpdist.inputs.items import TRAILING_ZERO
@@ -73,7 +72,7 @@ def refuse_other_columns(sample: pa.Table) -> None:
     for n in np.flatnonzero(matrix.max(axis=1, initial=0) > 1).tolist():
         texts = cells.plain(sample.column(n)).drop_null().cast(pa.string()).to_pylist()
         is_id = len(set(texts)) == len(texts) > len(sample) - 2 and all(map(str.isdecimal, texts))
-        is_named = looks.is_column_name(names[n]) and len(sample) > 2
+        is_named = looks.is_id_name(names[n]) and len(sample) > 2
         if is_id and (len(sample) >= 2 * ENOUGH or is_named):
             raise UsageError(
                 f"The column {names[n]!r} looks like an id. Name it in `index_col`. {_IF_NOT}"
@@ -84,16 +83,16 @@ def refuse_other_columns(sample: pa.Table) -> None:
             raise UsageError(
                 f"The column {names[n]!r} looks like a measurement, with values such as "
                 f"{present[0]:g} in most rows. Under one-hot it would be an item of all those "
-                "baskets. To mine a table's values, use the attributes layout. To leave the "
+                "baskets. To mine a table's values, use the attributes `layout`. To leave the "
                 "column out, name it in `ignore_col`. If it holds quantities, set `trust_layout`."
             )
 
 
 def refuse_sparse_fields(sample: pa.Table, key: Sequence[str], fields: Iterable[str]) -> None:
     """Refuse order lines whose key, or one of these fields, is on only one line of each basket."""
-    keys = pa.table({name: cells.plain(sample[name]) for name in key})
+    keys = sample.select(key)
     keyed = np.all([~np.asarray(c.is_null(nan_is_null=True)) for c in keys.columns], axis=0)
-    basket = number_rows(keys)[0][keyed]
+    basket = cells.numbered(keys)[0][keyed]
     lines = np.bincount(basket)
     gaps = np.count_nonzero(keyed[:-1] & ~keyed[1:])
     if gaps >= 3 and lines.max() == 1 and 4 * gaps >= len(basket):

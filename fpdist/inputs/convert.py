@@ -13,15 +13,14 @@ import pyarrow.compute as pc
 
 from fpdist.errors import DataError
 from fpdist.inputs import cells
-from fpdist.inputs.cells import NO_TEXT, Values
+from fpdist.inputs.cells import NO_TEXT, NUMBER, Values
 from fpdist.inputs.items import trim
 
 EXACT = pa.decimal128(37, 17)
 """Unlike a double, it holds both long ids and prices exactly. A product of two fits 256 bits."""
 INSTANT = pa.timestamp("us")
 
-NUMBER = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
-MARKED_NUMBER = r"^[+-]?[0-9][0-9., ']*$"
+MARKED_NUMBER = r"^[+-]?([0-9]+|[0-9]{1,3}([., '][0-9]{3})+)([.,][0-9]+)?$"
 """Digits, perhaps with a decimal comma or marks between the thousands."""
 ISO_DATE = (
     r"^(?P<day>\d{4}-\d\d?-\d\d?)(?:[ T](?P<time>\d\d?:\d\d)(?P<seconds>:\d\d(?:\.\d{1,6})?)?\d*"
@@ -57,7 +56,19 @@ class Converter:
 
     def numbers(self, texts: Values, *, lenient: bool = False) -> pa.Array:
         """With `lenient`, a word becomes null. A number in another spelling never does."""
-        return cells.each_distinct(texts, lambda some: self._numbers(trim(some), lenient))
+        return cells.each_distinct(texts, lambda some: self._exact(self._numbers(some, lenient)))
+
+    def doubles(
+        self, texts: Values, *, lenient: bool = False, refuses_marks: bool = True
+    ) -> pa.Array:
+        """The same, as floating-point numbers."""
+        with suppress(pa.ArrowInvalid):
+            found = None if self.decimal == "," else cells.plain(texts).cast(pa.float64())
+            if found is not None and pc.all(pc.is_finite(found), min_count=0).as_py():
+                return found
+        return cells.each_distinct(
+            texts, lambda some: self._numbers(some, lenient, refuses_marks).cast(pa.float64())
+        )
 
     def instants(self, texts: Values, *, lenient: bool = False) -> pa.Array:
         """Dates and times as they are written: a time zone after them is left out."""
@@ -73,8 +84,9 @@ class Converter:
         self._refuse(texts, pc.invert(known), lambda _: f"neither true nor false. {self.advice}")
         return pc.if_else(words.is_valid(), pc.is_in(words, pa.array(_TRUE)), None)
 
-    def _numbers(self, texts: pa.Array, lenient: bool) -> pa.Array:
-        spelled = texts
+    def _numbers(self, texts: pa.Array, lenient: bool, refuses_marks: bool = True) -> pa.Array:
+        """The numbers as Arrow reads them."""
+        spelled = texts = trim(texts)
         if self.decimal is not None:
             group = "[., ']".replace(self.decimal, "")
             grouped = rf"^[+-]?[1-9][0-9]{{0,2}}({group}[0-9]{{3}})+([{self.decimal}][0-9]*)?$"
@@ -86,8 +98,11 @@ class Converter:
         wrong = pc.invert(valid)
         if lenient:
             wrong = pc.and_(wrong, pc.match_substring_regex(texts, MARKED_NUMBER))
-        self._refuse(texts, wrong, self._no_number)
-        spelled = pc.if_else(valid, spelled, NO_TEXT)
+        if refuses_marks:
+            self._refuse(texts, wrong, self._no_number)
+        return pc.if_else(valid, spelled, NO_TEXT)
+
+    def _exact(self, spelled: pa.Array) -> pa.Array:
         try:
             return spelled.cast(EXACT)
         except pa.ArrowInvalid:  # more digits than the type has

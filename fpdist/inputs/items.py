@@ -10,9 +10,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fpdist.arrays.values import whole
 from fpdist.inputs import cells
 from fpdist.inputs.cells import Values
+from fpdist.inputs.ranges import Cuts, in_ranges
 
 TRIM, NORMALIZE, DROP_ZERO, LOWER = "trim", "normalize", "drop trailing zero", "lower case"
 # The two ways in which results of format 1 were put in lower case.
@@ -49,6 +49,14 @@ def trim(texts: pa.Array) -> pa.Array:
     return pc.if_else(pc.equal(texts, ""), cells.NO_TEXT, texts)
 
 
+def _in_ranges(texts: pa.Array, column: str, cuts: Cuts, ignore_case: bool) -> pa.Array:
+    values = pc.utf8_slice_codeunits(texts, len(column) + 1, 1 << 30)
+    chosen = pc.starts_with(texts, f"{column}=", ignore_case=ignore_case)
+    chosen = pc.and_(chosen, pc.match_substring_regex(values, cells.NUMBER)).fill_null(False)
+    ranges = cells.plain(in_ranges(values.filter(chosen).cast(pa.float64()), cuts))
+    return pc.replace_with_mask(texts, chosen, pc.binary_join_element_wise(column, ranges, "="))
+
+
 def _lower(text: str) -> str:
     return text.replace("İ", "i").lower()  # Python's own gives an i with a second dot
 
@@ -68,12 +76,16 @@ class Cleaning:
     """What is done to items that are text. A result records it, and scoring does the same."""
 
     steps: frozenset[str] = frozenset()
+    cuts: tuple[tuple[str, Cuts], ...] = ()
+    """Those of the attributes that have ranges, so that age=25 is age=[18,30)."""
 
     @classmethod
     def of(cls, description: Mapping[str, Any]) -> "Cleaning":
         """The cleaning that the description of an input records."""
         if "cleaning" in description:
-            return cls(frozenset(description["cleaning"]))
+            attributes = description.get("attributes", {}).items()
+            cuts = tuple((name, tuple(cuts)) for name, cuts in attributes if cuts is not None)
+            return cls(frozenset(description["cleaning"]), cuts)
         format = description.get("format")  # only the command, which ran on Spark, recorded one
         steps = {TRIM} if format in _TEXT_FORMATS or description.get("item_sep") else set()
         if description.get("ignore_case"):
@@ -81,31 +93,33 @@ class Cleaning:
         return cls(frozenset(steps))
 
     def __bool__(self) -> bool:
-        return bool(self.steps)
+        return bool(self.steps or self.cuts)
 
     def __call__(self, values: Values) -> pa.Array:
         """The values, with a null where nothing is left. Other types than text stay as they are."""
-        if not (self.steps and cells.is_texts(values.type)):
-            return whole(values)
+        if not (self and cells.is_texts(values.type)):
+            return cells.one_array(values)
         if pa.types.is_dictionary(values.type):
             return cells.recoded(values, self)
         texts = cells.plain(values)
+        for column, cuts in self.cuts:
+            texts = _in_ranges(texts, column, cuts, ignore_case=LOWER in self.steps)
         for name in self.record():
             texts = _STEPS[name](texts)
         return texts
 
     def baskets(self, lists: Values) -> pa.Array:
         """Lists of items, cleaned on their dictionary."""
-        lists = whole(lists)
+        lists = cells.one_array(lists)
         items = lists.flatten()
-        if not (self.steps and cells.is_texts(items.type)):
+        if not (self and cells.is_texts(items.type)):
             return lists
         return cells.with_items(lists, cells.plain(cells.recoded(items, self)))
 
     def listed(self, items: Sequence[Any]) -> list[Any]:
         """Items as Python has them, of any types."""
         texts = [item for item in items if isinstance(item, str)]
-        if not (self.steps and texts):
+        if not (self and texts):
             return list(items)
         cleaned = iter(self(pa.array(texts, pa.string())).fill_null("").to_pylist())
         return [next(cleaned) if isinstance(item, str) else item for item in items]

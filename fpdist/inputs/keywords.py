@@ -10,7 +10,9 @@ from fpdist.inputs.layout import Layout
 from fpdist.inputs.options import Source
 from fpdist.inputs.reader import from_memory, read_baskets
 
-_PLURAL = {name: f"{name}s" for name in ("basket_col", "basket_field", "ignore_col", "option")}
+_PLURAL = {
+    name: f"{name}s" for name in ("basket_col", "basket_field", "ignore_col", "column", "option")
+}
 
 
 def split_keywords(path: str, keywords: Mapping[str, Any]) -> tuple[Source, Layout, dict[str, Any]]:

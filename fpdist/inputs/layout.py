@@ -3,20 +3,22 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from fpdist.columns import ITEMS
 from fpdist.errors import UsageError
+from fpdist.inputs.ranges import parse_bins
 
-BASKETS, LONG, ONE_HOT = LAYOUTS = ("baskets", "long", "one-hot")
+BASKETS, LONG, ONE_HOT, ATTRIBUTES = LAYOUTS = ("baskets", "long", "one-hot", "attributes")
 PADDED = "padded"
 """The baskets layout, where a table has an item or a gap in each cell."""
 
 LAYOUT_ADVICE = (
     "For a row per item, give `basket_col` and `item_col`. "
-    "For a column per item, set `layout` to one-hot."
+    "For a column per item, set `layout` to one-hot. "
+    "To mine each cell as column=value, as in a survey or a log, set it to attributes."
 )
 
 # What spreadsheets, pandas and Spark call a column that has no name.
@@ -49,8 +51,8 @@ class Layout:
 
     layout: str | None = _option(
         None,
-        "baskets (a row per basket), long (a row per item) or one-hot (a column per item). "
-        "`basket_col` and `item_col` imply long.",
+        "baskets (a row per basket), long (a row per item), one-hot (a column per item) or "
+        "attributes (each cell is an item, column=value). `basket_col` and `item_col` imply long.",
     )
     items_col: str | None = _option(
         None, "The column that holds a basket's items. By default 'items', or the only array."
@@ -69,22 +71,39 @@ class Layout:
     ignore_cols: tuple[str, ...] = _option(
         (), "Where a row is a basket, a column that holds no item and plays no other part."
     )
+    columns: tuple[str, ...] = _option(
+        (), "In the attributes layout, a column to mine. By default, all that play no other part."
+    )
+    bins: dict[str, Any] = field(
+        default_factory=dict,
+        metadata={
+            "help": "How to cut an attribute into ranges: age=4 for four of about equal count, "
+            "age=18,65 at these cuts, or zip=0 not at all."
+        },
+    )
     trust_layout: bool = _option(
         False, "Read the input as told, even if its first rows look like something else."
     )
 
     def __post_init__(self) -> None:
-        for name in ("basket_cols", "basket_fields", "ignore_cols"):
+        for name in ("basket_cols", "basket_fields", "ignore_cols", "columns"):
             object.__setattr__(self, name, as_names(getattr(self, name)))
+        if not isinstance(self.bins, Mapping):
+            raise UsageError("`bins` must be a dict, such as {'age': 4} or {'age': [18, 65]}.")
+        object.__setattr__(self, "bins", {str(k): parse_bins(k, v) for k, v in self.bins.items()})
         if self.layout is not None and self.layout not in LAYOUTS:
-            raise UsageError(f"`layout` is {self.layout!r}, but must be baskets, long or one-hot.")
+            raise UsageError(
+                f"`layout` is {self.layout!r}, but must be baskets, long, one-hot or attributes."
+            )
         given = {
             "basket_col": (self.basket_cols or None, [LONG]),
             "item_col": (self.item_col, [LONG]),
             "items_col": (self.items_col, [BASKETS]),
-            "index_col": (self.index_col, [BASKETS, ONE_HOT]),
+            "index_col": (self.index_col, [BASKETS, ONE_HOT, ATTRIBUTES]),
+            "column": (self.columns or None, [ATTRIBUTES]),
+            "bins": (self.bins or None, [ATTRIBUTES]),
             "basket_field": (self.basket_fields or None, [LONG]),
-            "ignore_col": (self.ignore_cols or None, [BASKETS, ONE_HOT]),
+            "ignore_col": (self.ignore_cols or None, [BASKETS, ONE_HOT, ATTRIBUTES]),
         }
         for name, (value, layouts) in given.items():
             if value is not None and self.kind not in layouts:
@@ -100,7 +119,9 @@ class Layout:
     @property
     def kind(self) -> str:
         """The layout that applies, whether given or implied."""
-        return self.layout or (LONG if self.basket_cols or self.item_col is not None else BASKETS)
+        if self.layout is None and (self.basket_cols or self.item_col is not None):
+            return LONG
+        return self.layout or (ATTRIBUTES if self.columns or self.bins else BASKETS)
 
     @property
     def is_checked(self) -> bool:
@@ -120,6 +141,13 @@ class Layout:
         ids = key = self.index(columns)
         aside = {*key, *segments, weight, *find_columns(columns, self.ignore_cols, "ignore_col")}
         others = tuple(name for name in columns if name not in aside)
+        if self.kind == ATTRIBUTES:
+            items = find_columns(columns, self.columns or others, "column")
+            if not items:
+                raise UsageError(f"No column is left for the items. {list_columns(columns)}")
+            if self.index_col is None:
+                key = tuple(name for name in columns if name not in items)
+            return Roles(ATTRIBUTES, items, key, segments, weight, ids=ids)
         if self.kind == ONE_HOT or (self.kind == BASKETS and self._is_padded(others, arrays)):
             if not others:
                 raise UsageError(f"No column is left for the items. {list_columns(columns)}")
@@ -181,6 +209,7 @@ class Parts:
     segment_cols: tuple[str, ...] = ()
     weight_col: str | None = None
     keep_key: bool = False
+    value_col: str | None = None
 
 
 def as_names(names: Any) -> tuple[str, ...]:

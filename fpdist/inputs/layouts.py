@@ -11,11 +11,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fpdist.arrays.values import whole
 from fpdist.errors import DataError, UsageError
-from fpdist.inputs import cells, joined, one_hot
+from fpdist.inputs import attributes, cells, joined, one_hot
 from fpdist.inputs.cells import Values
-from fpdist.inputs.layout import BASKETS, LAYOUT_ADVICE, LONG, ONE_HOT, PADDED, Layout, Roles
+from fpdist.inputs.layout import (
+    ATTRIBUTES,
+    BASKETS,
+    LAYOUT_ADVICE,
+    LONG,
+    ONE_HOT,
+    PADDED,
+    Layout,
+    Roles,
+)
 from fpdist.inputs.table import Table
 
 ReadItems: TypeAlias = Callable[[pa.Table], Values]
@@ -41,10 +49,14 @@ def item_reader(table: Table, roles: Roles, layout: Layout, item_sep: str | None
         raise UsageError("`item_sep` is for baskets that are texts, such as 'milk|bread'.")
     if roles.layout == ONE_HOT:
         if table.is_vectors(roles.items):
-            return lambda columns: one_hot.of_vectors(whole(columns[0]))
+            return lambda columns: one_hot.of_vectors(cells.one_array(columns[0]))
         for field in fields:
             one_hot.check_type(field.name, field.type)
         return partial(_one_hot, table.labels(roles.items), layout.is_checked)
+    if roles.layout == ATTRIBUTES:
+        for field in fields:
+            attributes.check_type(field.name, field.type)
+        return attributes.Attributes({})  # until the cuts are known
     if roles.layout == PADDED:
         return partial(_padded, _common_type(fields, table.sample(roles.items)))
     if roles.layout == LONG and not _is_item(kind):

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fpdist.arrays.values import hash_values, number_rows, whole
+from fpdist.arrays.values import hash_values
 from fpdist.columns import ITEMS, ROWS_WITHOUT_KEY, WEIGHT
 from fpdist.engine.dataset import Dataset, Routed
 from fpdist.errors import DataError
@@ -60,7 +60,7 @@ class Exchange:
                 yield Routed(number % self.partitions, (number, some), number)
 
 
-def pack(lines: pa.Table, key: Sequence[str], per_line: Sequence[str] = (ITEMS,)) -> pa.Table:
+def pack(lines: pa.Table, key: Sequence[str], per_line: Sequence[str]) -> pa.Table:
     """A row for each run of lines that differ only in the `per_line` columns, which become lists.
 
     If some lines have no key, a last row counts them in ROWS_WITHOUT_KEY.
@@ -70,7 +70,7 @@ def pack(lines: pa.Table, key: Sequence[str], per_line: Sequence[str] = (ITEMS,)
     lines = (lines.filter(keyed) if without_key else lines).combine_chunks()
     shared = lines.drop_columns(list(per_line))
     is_start = np.arange(len(lines)) == 0
-    for column in map(whole, shared.columns):
+    for column in map(cells.one_array, shared.columns):
         differs = pc.not_equal(column[1:], column[:-1])
         if column.null_count:
             differs = pc.coalesce(differs, pc.xor(column[1:].is_null(), column[:-1].is_null()))
@@ -94,10 +94,10 @@ def merge(packs: pa.Table, key: Sequence[str]) -> pa.Table:
         packs = packs.filter(packs[ROWS_WITHOUT_KEY].is_null()).drop_columns([ROWS_WITHOUT_KEY])
     per_line = [field.name for field in packs.schema if cells.is_list(field.type)]
     by = [name for name in packs.column_names if name not in (*per_line, WEIGHT)]
-    basket, baskets = number_rows(packs.select(by).combine_chunks())
+    basket, baskets = cells.numbered(packs.select(by))
     order, counts = _by_number(basket)
     if WEIGHT in packs.column_names:
-        weights = _one_weight(whole(packs[WEIGHT]), basket, baskets.select(key))
+        weights = _one_weight(cells.one_array(packs[WEIGHT]), basket, baskets.select(key))
         baskets = baskets.append_column(WEIGHT, weights)
     lists = {}
     for name in per_line:
@@ -118,8 +118,8 @@ def merge(packs: pa.Table, key: Sequence[str]) -> pa.Table:
 
 def fill(lines: pa.Table, key: Sequence[str], fields: Sequence[str]) -> pa.Table:
     """Give every line of a basket the value that any of its lines has in each of the fields."""
-    keys = pa.table({name: cells.plain(lines[name]) for name in key})
-    basket, baskets = number_rows(keys)
+    keys = lines.select(key)
+    basket, baskets = cells.numbered(keys)
     basket = np.where(_has_key(keys, key), basket, len(baskets) + np.arange(len(lines)))
     for name in fields:
         values = cells.plain(lines[name])
@@ -140,7 +140,9 @@ def fill(lines: pa.Table, key: Sequence[str], fields: Sequence[str]) -> pa.Table
 
 
 def _has_key(lines: pa.Table, key: Sequence[str]) -> pa.Array:
-    return whole(pc.invert(reduce(pc.or_, (lines[k].is_null(nan_is_null=True) for k in key))))
+    return cells.one_array(
+        pc.invert(reduce(pc.or_, (lines[k].is_null(nan_is_null=True) for k in key)))
+    )
 
 
 def _hashes(values: pa.Array) -> Numbers:
@@ -169,7 +171,9 @@ def _compacted(table: pa.Table) -> pa.Table:
             return cells.with_items(values, compacted(values.flatten()))
         return cells.compacted(values) if pa.types.is_dictionary(values.type) else values
 
-    return cells.table_of([compacted(whole(c)) for c in table.columns], table.column_names)
+    return cells.table_of(
+        [compacted(cells.one_array(c)) for c in table.columns], table.column_names
+    )
 
 
 def _by_bucket(blocks: Iterable[tuple[int, pa.Table]]) -> Iterator[pa.Table]:
@@ -182,7 +186,7 @@ def _one_weight(weights: pa.Array, basket: Numbers, keys: pa.Table) -> pa.Array:
     strict = pc.ScalarAggregateOptions(skip_nulls=False)
     groups = pa.table({"basket": basket, "w": weights}).group_by("basket", use_threads=False)
     found = groups.aggregate([("w", "min", strict), ("w", "max", strict)]).sort_by("basket")
-    least, most = whole(found["w_min"]), whole(found["w_max"])
+    least, most = cells.one_array(found["w_min"]), cells.one_array(found["w_max"])
     if (at := pc.index(pc.less(least, most), True).as_py()) >= 0:
         one, other = (each[at].cast(pa.string()) for each in (least, most))
         raise DataError(

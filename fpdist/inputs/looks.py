@@ -9,7 +9,7 @@ from itertools import zip_longest
 from statistics import mode
 
 from fpdist.errors import UsageError
-from fpdist.inputs.convert import NUMBER
+from fpdist.inputs.cells import NUMBER
 from fpdist.inputs.layout import LAYOUT_ADVICE, fold, list_columns
 from fpdist.inputs.one_hot import ABSENT, PRESENT
 
@@ -36,6 +36,10 @@ def is_one_hot(row: list[str]) -> bool:
 def is_column_name(name: str) -> bool:
     """Whether it is what the columns of order lines are usually called."""
     return _COLUMN_NAME.fullmatch(fold(name)) is not None
+
+
+def is_id_name(name: str) -> bool:
+    return is_column_name(name) or bool(re.search(r"(?i:(^|[\W_])(id|key|no))$|[a-z]I[dD]$", name))
 
 
 def refuse_table(rows: Rows, known_header: Sequence[str] = (), starts: Sequence[int] = ()) -> None:

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from fpdist.columns import ITEM
 from fpdist.errors import UsageError
 from fpdist.inputs import cells
-from fpdist.inputs.convert import NUMBER
+from fpdist.inputs.cells import NUMBER
 from fpdist.inputs.items import Cleaning
 from fpdist.inputs.layout import fold, list_columns
 

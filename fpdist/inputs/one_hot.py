@@ -9,8 +9,7 @@ import pyarrow.compute as pc
 
 from fpdist.errors import DataError, UsageError
 from fpdist.inputs import cells
-from fpdist.inputs.cells import Numbers, Values
-from fpdist.inputs.convert import NUMBER
+from fpdist.inputs.cells import NUMBER, Numbers, Values
 from fpdist.inputs.items import SPACES
 
 # A cell, trimmed and in lower case, is one of these words or a number of 0 or more.

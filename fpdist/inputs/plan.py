@@ -1,21 +1,24 @@
 """From any table to baskets: give columns their parts, check the first rows, chain the steps."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import pyarrow as pa
 
-from fpdist.arrays.values import whole
 from fpdist.engine.dataset import Dataset
 from fpdist.engine.threads import ThreadDataset
 from fpdist.errors import UsageError
 from fpdist.inputs import cells, checks, layouts, long, looks
 from fpdist.inputs.arrange import Arranger, Tidy
+from fpdist.inputs.attributes import Attributes
 from fpdist.inputs.condition import Condition, parse_condition
 from fpdist.inputs.items import DROP_ZERO, LOWER, NORMALIZE, TRIM, Cleaning
-from fpdist.inputs.layout import BASKETS, LONG, ONE_HOT, PADDED, Parts
+from fpdist.inputs.layout import ATTRIBUTES, BASKETS, LONG, ONE_HOT, PADDED, Parts, find_column
+from fpdist.inputs.line_values import line_values
 from fpdist.inputs.options import Source
+from fpdist.inputs.profile import choose_cuts
 from fpdist.inputs.table import Table
 
 
@@ -23,10 +26,14 @@ class Plan:
     """How a table becomes baskets. Making it raises what the first rows show to be wrong."""
 
     def __init__(
-        self, table: Table, source: Source, parts: Parts, cleaning: Cleaning | None = None
+        self, table: Table, source: Source, parts: Parts, like: Mapping[str, Any] | None = None
     ) -> None:
-        self.table, self._layout = table, parts.layout
+        """`like` describes a model's input, whose cleaning and cuts then hold."""
+        self.table, self.layout, self.source = table, parts.layout, source
         self.roles = roles = table.roles(parts)
+        self.details = dict(table.details)
+        """What was found out on the way, for the record of the run."""
+        self._cuts = (like or {}).get("attributes")
         for name in roles.segments:
             if pa.types.is_nested(kind := table.schema([name]).field(name).type):
                 raise UsageError(
@@ -35,7 +42,7 @@ class Plan:
                 )
         read_items = layouts.item_reader(table, roles, parts.layout, source.item_sep)
         is_joined = layouts.is_joined(table, roles, source.item_sep)
-        self.cleaning = _cleaning(source, parts, table.is_text or is_joined, cleaning)
+        self.cleaning = _cleaning(source, parts, table.is_text or is_joined, like)
         of_cells = Cleaning(
             self.cleaning.steps & {TRIM, NORMALIZE} if table.is_text else frozenset()
         )
@@ -48,15 +55,30 @@ class Plan:
             if not table.has_hidden_columns:
                 self._condition.refuse_unknown_columns()
         compared = set(self._condition.columns if self._condition else ())
-        self._tidy = Tidy(of_cells, source.missing, frozenset(roles.items) - compared)
+        self._tidy = Tidy(
+            of_cells,
+            source.missing,
+            frozenset() if roles.layout == ATTRIBUTES else frozenset(roles.items) - compared,
+        )
         self._carried = {*roles.items, *roles.ids, *roles.segments, *roles.basket_fields}
         self._carried |= {*filter(None, [roles.weight]), *(roles.key if parts.keep_key else ())}
-        if roles.layout == ONE_HOT and table.is_text:  # a row is blank only if all its cells are
+        self.values = None
+        if parts.value_col is not None:
+            split = read_items if is_joined else None
+            self.values = line_values(parts.value_col, table, roles, source, split)
+            self._carried |= set(self.values.columns)
+        if roles.layout in (ONE_HOT, ATTRIBUTES) and table.is_text:  # to tell a blank row
             self._carried |= set(table.names)
         self._columns = self._carried | compared
 
         self._arranger = Arranger(
-            roles, read_items, self.cleaning, self._tidy, source.decimal, parts.keep_key
+            roles,
+            read_items,
+            self.cleaning,
+            self._tidy,
+            source.decimal,
+            parts.keep_key,
+            self.values.read if self.values else None,
         )
         if parts.layout.is_checked or (table.is_text and not parts.layout.trust_layout):
             self._check_first_rows(compared, source.trailing_zero is None, is_joined)
@@ -79,6 +101,9 @@ class Plan:
     def try_first_rows(self) -> None:
         """Take the first rows all the way, as far as that needs no Spark."""
         condition = self._condition
+        for name in self.layout.bins:
+            find_column(self.roles.items, name, "bins")
+        self._cuts = self._cuts or {}  # they depend on all the rows
         if not condition or condition.runs_on_arrow:
             rows = ThreadDataset.of([[self.table.sample(self._columns)]])
             self._chain(rows, condition, lambda: 0).collect()
@@ -96,10 +121,29 @@ class Plan:
             rows = rows.map(condition.filter)
         elif condition:
             rows = self._filter_on_spark(rows, condition)
-        baskets = rows.filter(len).map(arranger)
+        rows = rows.filter(len)
+        if roles.layout == ATTRIBUTES:
+            arranger = replace(arranger, read_items=self._attributes(rows))
+        baskets = rows.map(arranger)
         if roles.layout == LONG:
             baskets = long.Exchange.of(baskets, arranger.key, lines)(baskets).map(arranger.merge)
         return baskets.flat_map(pa.Table.to_batches)
+
+    def _attributes(self, rows: Dataset[pa.Table]) -> Attributes:
+        """Unless the cuts are given, this reads the rows once more."""
+        columns, layout, cuts = self.roles.items, self.layout, self._cuts
+        if cuts is None:
+            cuts = choose_cuts(
+                rows,
+                columns,
+                {find_column(columns, name, "bins"): bins for name, bins in layout.bins.items()},
+                weight=None if self.roles.weight is None else self._arranger.weights,
+                decimal=self.source.decimal,
+                keeps_all=bool(layout.columns),
+            )
+            self.details["unique_columns"] = [name for name in columns if name not in cuts]
+        self.details["attributes"] = {n: None if c is None else list(c) for n, c in cuts.items()}
+        return Attributes(cuts, self.source.decimal)
 
     def _filter_on_spark(self, rows: Dataset[pa.Table], condition: Condition) -> Dataset[pa.Table]:
         if rows.shares_memory:
@@ -113,7 +157,7 @@ class Plan:
 
     def _check_first_rows(self, compared: set[str], refuses_twins: bool, is_joined: bool) -> None:
         roles, arranger, condition = self.roles, self._arranger, self._condition
-        is_checked = self._layout.is_checked
+        is_checked = self.layout.is_checked
         sample = self._tidy(self.table.sample(self._columns))
         if roles.layout == LONG:
             fields = [*compared, *roles.segments, *filter(None, [roles.weight])]
@@ -139,24 +183,26 @@ class Plan:
         has_id = is_checked and len(roles.ids) == 1 and cells.is_texts(sample[roles.ids[0]].type)
         if has_id:
             checks.Strays(roles.ids[0], False).refuse_totals(sample[roles.ids[0]])
-        items = whole(arranger.items(sample))
+        items = cells.one_array(arranger.items(sample))
         flat = items if roles.layout == LONG else items.flatten()
         if is_checked and roles.layout in (BASKETS, PADDED):
             checks.refuse_markers(items)
-        if has_id:
+        if has_id and roles.layout != ATTRIBUTES:
             arranger = replace(arranger, strays=checks.Strays.of(roles.ids[0], sample, items))
         is_typed_array = roles.layout == BASKETS and not (self.table.is_text or is_joined)
+        refuses_twins &= roles.layout in (LONG, BASKETS, PADDED)
         if refuses_twins and cells.is_texts(flat.type) and not is_typed_array:
             arranger = replace(arranger, seen=cells.plain(flat).drop_null().unique())
             checks.refuse_twins(cells.encoded(flat), arranger.seen)
         self._arranger = arranger
 
 
-def _cleaning(source: Source, parts: Parts, is_text: bool, given: Cleaning | None) -> Cleaning:
-    """A model's cleaning is `given` for the baskets that it scores."""
+def _cleaning(
+    source: Source, parts: Parts, is_text: bool, like: Mapping[str, Any] | None
+) -> Cleaning:
     steps = {TRIM} if is_text else set()
-    if given is not None:
-        steps |= given.steps
+    if like is not None:
+        steps |= Cleaning.of(like).steps
     else:
         steps |= {NORMALIZE} if is_text else set()
         steps |= {LOWER} if parts.layout.ignore_case else set()

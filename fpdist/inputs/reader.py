@@ -1,8 +1,9 @@
 """The ways in: files and other sources, data in memory, and a Spark DataFrame."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
@@ -16,6 +17,7 @@ from fpdist.inputs.condition import runs_on_arrow
 from fpdist.inputs.files import HADOOP_CODECS, Listing, LocalListing, codec, local_path
 from fpdist.inputs.items import Cleaning
 from fpdist.inputs.layout import Layout, Parts, as_names
+from fpdist.inputs.like import plan_like
 from fpdist.inputs.options import Source
 from fpdist.inputs.plan import Plan
 from fpdist.inputs.secrets import redact, redact_options
@@ -38,16 +40,24 @@ def read_baskets(
     segment_cols: Sequence[str] = (),
     weight_col: str | None = None,
     keep_key: bool = False,
+    value_col: str | None = None,
+    like: Mapping[str, Any] | None = None,
     cleaning: Cleaning | None = None,
 ) -> Baskets:
     """Read a source on Spark or, without a session, in this process.
 
-    With `keep_key` the baskets also have the columns that identify them. To score baskets, give
-    the `cleaning` of the model's own input.
+    With `keep_key` the baskets also have the columns that identify them. To read them as others
+    were read, as a model needs, give the description of those in `like`.
     """
-    parts = Parts(layout, as_names(segment_cols), weight_col, keep_key)
+    parts = Parts(layout, as_names(segment_cols), weight_col, keep_key, value_col)
     with _explained(source):
-        return _baskets(_open(source, parts, spark), source, parts, cleaning, spark)
+        return _baskets(
+            partial(_open, source, spark=spark),
+            source,
+            parts,
+            _as_like(cleaning) if like is None else like,
+            spark,
+        )
 
 
 def from_memory(
@@ -58,6 +68,8 @@ def from_memory(
     segment_cols: Sequence[str] = (),
     weight_col: str | None = None,
     keep_key: bool = False,
+    value_col: str | None = None,
+    like: Mapping[str, Any] | None = None,
     cleaning: Cleaning | None = None,
 ) -> Baskets:
     """Lists, arrays or a table of Arrow, pandas or Polars. A `source` adds options, not a path."""
@@ -65,9 +77,17 @@ def from_memory(
 
     source = source or Source("")
     source.refuse_file_options()
-    parts = Parts(layout, as_names(segment_cols), weight_col, keep_key)
+    parts = Parts(layout, as_names(segment_cols), weight_col, keep_key, value_col)
+    if like is not None and isinstance(data, Iterator) and not hasattr(data, "schema"):
+        data = list(data)  # it may be opened in two layouts
     with _explained(source):
-        return _baskets(open_memory(data, parts), source, parts, cleaning, None)
+        return _baskets(
+            partial(open_memory, data),
+            source,
+            parts,
+            _as_like(cleaning) if like is None else like,
+            None,
+        )
 
 
 def from_frame(
@@ -78,6 +98,8 @@ def from_frame(
     segment_cols: Sequence[str] = (),
     weight_col: str | None = None,
     keep_key: bool = False,
+    value_col: str | None = None,
+    like: Mapping[str, Any] | None = None,
     cleaning: Cleaning | None = None,
 ) -> Baskets:
     """A Spark DataFrame. Under the layout baskets, if it is named, this runs no job."""
@@ -85,8 +107,14 @@ def from_frame(
 
     source = source or Source("")
     source.refuse_file_options()
-    parts = Parts(layout, as_names(segment_cols), weight_col, keep_key)
-    return _baskets(FrameTable(frame), source, parts, cleaning, frame.sparkSession)
+    parts = Parts(layout, as_names(segment_cols), weight_col, keep_key, value_col)
+    return _baskets(
+        lambda _: FrameTable(frame),
+        source,
+        parts,
+        _as_like(cleaning) if like is None else like,
+        frame.sparkSession,
+    )
 
 
 def read_table(source: Source, spark: "SparkSession | None" = None) -> pa.Table:
@@ -114,12 +142,14 @@ def check(
     *,
     segment_cols: Sequence[str] = (),
     weight_col: str | None = None,
+    value_col: str | None = None,
+    like: Mapping[str, Any] | None = None,
 ) -> None:
     """Raise what the first rows of local files show to be wrong, without starting Spark."""
     if _not_local(source) is None:
-        parts = Parts(layout, as_names(segment_cols), weight_col)
+        parts = Parts(layout, as_names(segment_cols), weight_col, value_col=value_col)
         with _explained(source):
-            Plan(_open(source, parts, None), source, parts).try_first_rows()
+            plan_like(like, partial(_open, source, spark=None), source, parts).try_first_rows()
             _item_names(source, None)
 
 
@@ -180,14 +210,14 @@ def _open(source: Source, parts: Parts | None, spark: "SparkSession | None") -> 
 
 
 def _baskets(
-    table: Table,
+    open_table: Callable[[Parts], Table],
     source: Source,
     parts: Parts,
-    cleaning: Cleaning | None,
+    like: Mapping[str, Any] | None,
     spark: "SparkSession | None",
 ) -> Baskets:
-    plan = Plan(table, source, parts, cleaning)
-    roles, schema = plan.roles, plan.schema()
+    plan = plan_like(like, open_table, source, parts)
+    table, roles, schema = plan.table, plan.roles, plan.schema()
     pairs = table.item_names() if source.item_names is None else _item_names(source, spark)
     if pairs is not None:
         pairs = names.for_items(pairs, schema.field(ITEMS).type.value_type, plan.cleaning)
@@ -198,8 +228,9 @@ def _baskets(
         roles.weight,
         roles.key if parts.keep_key else (),
         pairs,
-        _describe(source, parts.layout, plan),
+        _describe(plan),
         tuple(table.files),
+        plan.values.name if plan.values else None,
     )
 
 
@@ -210,13 +241,19 @@ def _item_names(source: Source, spark: "SparkSession | None") -> pa.Table | None
     return names.pairs_in(table.whole(), source.item_names, may_lack_header=table.is_text)
 
 
-def _describe(source: Source, layout: Layout, plan: Plan) -> dict[str, Any]:
-    found = {**asdict(source), **asdict(layout), **plan.table.details, "layout": layout.kind}
+def _as_like(cleaning: Cleaning | None) -> dict[str, Any] | None:
+    return None if cleaning is None else {"cleaning": cleaning.record()}
+
+
+def _describe(plan: Plan) -> dict[str, Any]:
+    source, layout = plan.source, plan.layout
+    found = {**asdict(source), **asdict(layout), **plan.details, "layout": layout.kind}
     found |= {"options": redact_options(source.options), "cleaning": plan.cleaning.record()}
     if layout.basket_cols:
         found |= {"basket_cols": plan.roles.key, "item_col": plan.roles.items[0]}
     elif layout.items_col is not None:
         found["items_col"] = plan.roles.items[0]
+    found["bins"] = {n: list(b) if isinstance(b, tuple) else b for n, b in layout.bins.items()}
     for name in ("path", "where", "item_names"):
         found[name] = found[name] and redact(found[name], source.options)
     is_kept = ("cleaning", "ignore_case", "index_col").__contains__

@@ -7,6 +7,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from scipy import sparse
 
 from fpdist.columns import ROWS_WITHOUT_KEY
 from fpdist.errors import DataError, UsageError
@@ -188,3 +189,45 @@ def test_spark_is_not_imported():
     subprocess.run(
         [sys.executable, "-c", f"{code}; assert 'pyspark' not in sys.modules"], check=True
     )
+
+
+MATRIX = np.array(list(ONE_HOT.values())).T
+
+
+@pytest.mark.parametrize("data", [MATRIX, MATRIX * 1.0, MATRIX.tolist(), (MATRIX > 0).tolist()])
+def test_flags_are_not_mined_as_items(data):
+    with pytest.raises((DataError, UsageError), match="layout to one-hot"):
+        baskets(data)
+    assert baskets(data, layout="one-hot") == [[0, 1], [], [2]]
+
+
+@pytest.mark.parametrize("kind", [sparse.csr_matrix, sparse.csc_array, sparse.coo_matrix])
+def test_sparse_matrices(kind):
+    assert baskets(kind(MATRIX)) == baskets(kind(MATRIX), layout="one-hot") == [[0, 1], [], [2]]
+
+
+def test_padded_frames():
+    rows = [["a", "b", "c"], ["b"], ["c", "a"]]
+    assert baskets(pd.DataFrame(rows)) == list(map(sorted, rows))
+    assert baskets(pd.DataFrame([[1, 2], [3]])) == [[1, 2], [3]]
+    named = pd.DataFrame({"id": [1, 2], "one": ["a", "b"], "other": ["c", None]})
+    assert baskets(named, layout="baskets", index_col="id") == [["a", "c"], ["b"]]
+    with pytest.raises(UsageError, match="looks like a table"):
+        baskets(pd.DataFrame([["order", "item"], ["1", "a"], ["1", "b"]]))
+
+
+def test_a_filler_is_no_item():
+    padded = np.array([[5, -1, -1], [5, 6, 7], [6, -1, -1]])
+    with pytest.raises(UsageError, match="set missing to -1"):
+        baskets(padded)
+    assert baskets(padded, missing=-1) == [[5], [5, 6, 7], [6]]
+
+
+def test_joined_texts():
+    assert baskets(pd.Series(["a | b", "", "c"]), item_sep="|") == BASKETS
+    assert baskets(pa.table({"x": ["['a', 'b']", "[]", "['c']"]}), items_col="x") == BASKETS
+
+
+def test_tuples_are_structs():
+    found = to_table([[("a", 1), None], None], Layout())["items"].to_pylist()
+    assert found == [[{"_1": "a", "_2": 1}, None], None]

@@ -8,7 +8,7 @@ from fpdist.inputs.options import Source
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"layout": "wide"}, "baskets, long or one-hot"),
+        ({"layout": "wide"}, "baskets, long, one-hot or attributes"),
         ({"item_col": "a"}, "needs both basket_col and item_col"),
         ({"layout": "one-hot", "item_col": "a"}, "item_col is for the long layout"),
         ({"basket_cols": "a", "item_col": "b", "index_col": 0}, "index_col is for the baskets"),

@@ -10,7 +10,11 @@ import pyarrow.parquet as pq
 import pytest
 from pyarrow import orc
 
+import fpdist
 from fpdist.errors import DataError, UsageError
+from fpdist.inputs.layout import Layout
+from fpdist.inputs.options import Source
+from fpdist.inputs.reader import check, needs_spark, read_table
 
 LONG = {"basket_cols": ("order",), "item_col": "item"}
 on_spark = pytest.mark.parametrize("session", ["spark"], indirect=True)
@@ -157,3 +161,53 @@ def test_the_public_data_sets_have_their_known_baskets(plan, datasets):
             options["basket_cols"] = [value for flag, value in pairs if flag == "--basket-col"]
         batches = plan(datasets / name, **options).batches
         assert sum(batches.map(lambda b: len(b["items"].drop_null())).collect()) == baskets
+
+
+@pytest.mark.parametrize(
+    ("path", "options", "reason"),
+    [
+        ("a.csv", {"where": "lower(item) LIKE 't%' AND order > 0"}, None),
+        ("a.csv", {"where": "order >"}, None),
+        ("none.csv", {}, None),
+        ("a.csv", {"where": "soundex(item) = 'T000'"}, "a condition that only Spark can evaluate"),
+        ("a.csv", {"format": "table"}, "a catalog table"),
+        ("a.csv", {"format": "delta"}, "the format delta"),
+        (
+            "a.csv",
+            {"options": {"pathGlobFilter": "*"}},
+            "the option pathGlobFilter of a Spark source",
+        ),
+        ("s3a://shop/a.csv", {}, "a path on another file system"),
+        ("jdbc:derby:shop", {}, "a database"),
+    ],
+)
+def test_what_needs_spark(save, monkeypatch, path, options, reason):
+    monkeypatch.chdir(save("order,item\n1,tea\n", "a.csv").parent)
+    assert needs_spark(Source(path, **options)) == reason
+
+
+def test_a_local_file_is_checked_without_spark(save):
+    path, layout = str(save("order,item,n\n1,tea,x\n")), Layout(**LONG)
+    check(Source(path, where="soundex(item) = 'T000'"), layout)
+    with pytest.raises(UsageError, match="no column 'iten'"):
+        check(Source(path, where="soundex(iten) = 'T000'"), layout)
+    with pytest.raises(DataError, match="'n' holds 'x'"):
+        check(Source(path), layout, weight_col="n")
+
+
+def test_a_side_table(session, save):
+    table = read_table(Source(str(save("sku;kind\n007; tea\n8;\n"))), session)
+    assert table.to_pydict() == {"sku": ["007", "8"], "kind": ["tea", None]}
+
+
+def test_json_beyond_its_first_values(read, save):
+    first = '{"order": "A", "item": "a", "price": 1}\n' * 30_000
+    path = save(first + '{"order": 7, "item": 8, "price": 1.5}\n', "a.jsonl")
+    assert read(path, **LONG, where="price > 1") == [["8"]]
+
+
+def test_mine_takes_a_path_and_reading_options(save):
+    path = save("order;item;n\n1;tea;1\n1;jam;0,5\n2;tea;0\n")
+    options = {"where": "n > 0", "decimal": ",", "min_count": 1}
+    result = fpdist.mine(path, basket_col="order", item_col="item", **options)
+    assert (result.baskets, len(result.itemsets)) == (1, 3)

@@ -1,5 +1,6 @@
 import pytest
 
+from fpdist import baskets_from_long
 from fpdist.errors import DataError, UsageError
 
 LONG = {"basket_cols": ("order",), "item_col": "item"}
@@ -43,3 +44,27 @@ def test_one_hot_rows_and_basket_lines_are_filtered(read, save):
 def test_a_wrong_condition_lists_the_columns(plan, save, where):
     with pytest.raises(UsageError, match=r"where is not a valid condition.*'Unit Price'"):
         plan(save(LINES), **LONG, where=where)
+
+
+@pytest.mark.parametrize(
+    "where", ["concat(item, code) = 'a007'", "coalesce(code, '') LIKE '0%'", "length (code) = 3"]
+)
+def test_a_code_is_text_in_a_text_function(read, save, where):
+    assert read(save(LINES), **LONG, where=where) == [["a"]]
+
+
+def test_quoted_numbers_are_in_order_as_numbers_unless_cast(read, save):
+    assert read(save(LINES), **LONG, where="code > '9'") == [["c"]]
+    assert read(save(LINES), **LONG, where="CAST(code AS string) < '2'") == [["a", "c"]]
+
+
+@pytest.mark.slow
+def test_spark_skips_the_folders_of_other_days(spark, tmp_path):
+    """Even where the days are text, which Arrow then compares."""
+    lines = "VALUES (1, 'a', '2026-03-01'), (2, 'b', '2026-03-20') AS t(order, item, day)"
+    spark.sql(lines).write.partitionBy("day").parquet(str(tmp_path / "in"))
+    frame = spark.read.schema("order int, item string, day string").parquet(str(tmp_path / "in"))
+    baskets = baskets_from_long(frame, "order", "item", where="day > '2026-03-15'")
+    for file in (tmp_path / "in" / "day=2026-03-01").glob("*.parquet"):
+        file.unlink()
+    assert [row["items"] for row in baskets.collect()] == [["b"]]

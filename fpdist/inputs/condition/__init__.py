@@ -43,10 +43,7 @@ class Condition:
     def filter(self, rows: pa.Table) -> pa.Table:
         """Each part sees only the rows that those before it have kept."""
         for part in self.parts or ():
-            kept = part(rows)
-            if isinstance(kept, pa.Scalar):
-                kept = pa.repeat(kept, len(rows))
-            rows = rows.filter(kept)
+            rows = rows.filter(part(rows))
         return rows
 
     def refuse_unknown_columns(self) -> None:

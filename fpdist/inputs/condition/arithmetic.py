@@ -18,17 +18,10 @@ def in_one_type(*values: pa.Array) -> list[pa.Array]:
     if not all(map(cells.is_number, types)):
         return list(values)
     if any(map(pa.types.is_floating, types)):
-        return list(map(as_double, values))
+        return list(map(cells.as_doubles, values))
     if all(pa.types.is_integer(type) and type != pa.uint64() for type in types):
         return [each.cast(pa.int64()) for each in values]
     return list(map(_exact, values))
-
-
-def as_double(values: pa.Array) -> pa.Array:
-    if not pa.types.is_decimal(values.type):
-        return values.cast(pa.float64(), safe=False)
-    # By way of text, since Arrow's cast from a decimal can be off in the last digit.
-    return cells.each_distinct(values, lambda some: some.cast(pa.string()).cast(pa.float64()))
 
 
 def comparable(*values: pa.Array) -> list[pa.Array]:
@@ -46,14 +39,16 @@ def calculate(operation: Callable[..., pa.Array], left: pa.Array, right: pa.Arra
             return operation(left, right)
         return _exact(operation(left.cast(_WIDE), right.cast(_WIDE)))
     except pa.ArrowInvalid:
-        raise DataError("A calculation in `where` gives a number that is too large.") from None
+        raise DataError(
+            "A calculation in `where` or `value_col` gives a number that is too large."
+        ) from None
 
 
 def divide(left: pa.Array, right: pa.Array) -> pa.Array:
     """Null for a division by zero."""
     left, right = in_one_type(left, right)
     if left.type == pa.int64():
-        left, right = as_double(left), as_double(right)
+        left, right = cells.as_doubles(left), cells.as_doubles(right)
     return calculate(pc.divide, left, _unless_zero(right))
 
 

@@ -3,16 +3,19 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 
 import pyarrow as pa
 import sqlglot
 from sqlglot import exp
 
+from fpdist.errors import UsageError
+from fpdist.inputs import cells
 from fpdist.inputs.condition import Condition, Evaluate, not_valid
 from fpdist.inputs.condition.expressions import Expressions, Node
-from fpdist.inputs.condition.terms import BOOLEAN, INSTANT, NUMBER, Typing
+from fpdist.inputs.condition.terms import BOOLEAN, INSTANT, NUMBER, Typing, apply
 from fpdist.inputs.items import normal_form
-from fpdist.inputs.layout import fold
+from fpdist.inputs.layout import find_column, fold, list_columns
 from fpdist.inputs.memory.frames import MemoryTable
 from fpdist.inputs.options import Source
 from fpdist.inputs.table import Table
@@ -39,7 +42,11 @@ def compile_condition(
         term = expressions.term(node)
         if term.kind not in (BOOLEAN, None) and not typing.holds_booleans(term):
             raise not_valid(f"{node.sql('spark')} is not true or false.", table.names)
-        parts.append(typing.convert(term, BOOLEAN).evaluate)
+        part = typing.convert(term, BOOLEAN).evaluate
+        name, *others = {mentions[column] for column in _columns(node)} or [None]
+        if part and name and not others and cells.is_texts(table.schema([name]).field(name).type):
+            part = partial(_for_each_text, name, part)
+        parts.append(part)
         kinds = set(typing.conversions[before:])
         for_the_source += _for_the_source(node, kinds) if parts[-1] else []
 
@@ -63,6 +70,29 @@ def compile_condition(
     )
 
 
+def compile_number(text: str, source: Source, table: Table) -> tuple[list[str], Evaluate]:
+    """The columns of `value_col` as an expression, and how to compute it."""
+
+    def invalid(cause: str) -> UsageError:
+        return UsageError(
+            f"`value_col` is {text!r}, which is neither a column nor a formula such as "
+            f"Quantity * `Unit Price`. {cause} {list_columns(table.names)}"
+        )
+
+    try:
+        tree = _parse(text, table)
+    except UsageError:
+        raise invalid("It cannot be read as SQL.") from None
+    found = {n: find_column(table.names, n.parts[0].name, "value_col") for n in _columns(tree)}
+    columns = list(dict.fromkeys(found.values()))
+    typing = Typing(source, table, columns, lambda rows: rows, is_exact=False)
+    number = typing.convert(Expressions(typing, found).term(tree), NUMBER)
+    evaluate = apply(NUMBER, cells.as_doubles, number).evaluate
+    if evaluate is None or not _if_they_run([evaluate], table.schema(columns).empty_table()):
+        raise invalid("It must give a number, by the functions that need no Spark.")
+    return columns, evaluate
+
+
 def columns_of_text(condition: str) -> Table:
     """An empty table with the columns that a condition mentions, as a text file would have them."""
     nothing = MemoryTable([], [], 0, pa.array)
@@ -83,7 +113,7 @@ def _parse(text: str, table: Table) -> Node:
         raise not_valid(f"It cannot be read as SQL{near}.", table.names) from None
     except sqlglot.errors.SqlglotError:
         raise not_valid("A quote does not close.", table.names) from None
-    if len(trees) != 1 or not isinstance(trees[0], exp.Condition):
+    if len(trees) != 1 or not isinstance(trees[0], exp.Condition | exp.Paren):
         raise not_valid("It must be one expression of SQL, such as Quantity > 0.", table.names)
     return trees[0]
 
@@ -125,6 +155,12 @@ def _for_the_source(node: Node, conversions: set[str]) -> list[str]:
     if pattern == _PLAIN[NUMBER] and any(each.is_string for each in nodes):
         return []
     return [f"IF({columns.pop()} RLIKE '{pattern}', {node.sql('spark')}, true)"]
+
+
+def _for_each_text(name: str, part: Evaluate, rows: pa.Table) -> pa.Array:
+    """What depends on one column is evaluated once for each of its values."""
+    coded = cells.plain(rows[name]).dictionary_encode(null_encoding="encode")
+    return part(pa.table({name: coded.dictionary})).take(coded.indices)
 
 
 def _if_they_run(parts: list[Evaluate | None], empty: pa.Table) -> list[Evaluate] | None:

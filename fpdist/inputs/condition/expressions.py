@@ -192,7 +192,7 @@ class Expressions:
         if target.startswith("TIMESTAMP"):
             return replace(convert(INSTANT), kind=INSTANT)
         if target == "DOUBLE":
-            return apply(NUMBER, arithmetic.as_double, convert(NUMBER))
+            return apply(NUMBER, cells.as_doubles, convert(NUMBER))
         if target in _INTEGERS:
             return apply(NUMBER, _whole, convert(NUMBER))
         if target in ("FLOAT", "DECIMAL"):

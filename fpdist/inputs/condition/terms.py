@@ -29,12 +29,12 @@ _NULLS = {NUMBER: pa.int64(), BOOLEAN: pa.bool_(), DAY: convert.INSTANT, INSTANT
 _LOOKS = {
     INSTANT: convert.ANY_DATE,
     TIME: r"^\d\d?:\d\d(:\d\d)?(\.\d+)?( ?[AaPp][Mm])?$",
-    NUMBER: f"{convert.NUMBER}|{convert.MARKED_NUMBER}",
+    NUMBER: f"{cells.NUMBER}|{convert.MARKED_NUMBER}",
     BOOLEAN: r"(?i)^(true|false|yes|no)$",
 }
 _YEAR_OR_MONTH = r"\d{4}(-\d\d?)?"
 _ADVICE = (
-    "`where` uses it as one. Remove signs and units with replace(), or compare it as text with "
+    "It is used as one. Remove signs and units with replace(), or compare it as text with "
     "CAST(… AS string)."
 )
 
@@ -45,7 +45,7 @@ class Term:
     """None if only Spark knows."""
     evaluate: Evaluate | None = None
     """None if only Spark can."""
-    name: str = "An expression in `where`"
+    name: str = "An expression"
     literal: str | None = None
     """The text, if it is quoted text."""
     is_fixed: bool = False
@@ -82,7 +82,10 @@ class Typing:
         table: Table,
         columns: Sequence[str],
         tidy: Callable[[pa.Table], pa.Table],
+        is_exact: bool = True,
     ) -> None:
+        """Unless it `is_exact`, numbers are floating-point, which is many times faster."""
+        self._is_exact = is_exact
         self._source, self._table, self._columns, self._tidy = source, table, columns, tidy
         self._mentions: dict[Term, tuple[str, tuple[int, int], Evaluate]] = {}
         self.conversions: list[str] = []
@@ -103,9 +106,13 @@ class Typing:
         # Spark takes a moment to the clock of its session, which is that of the machine.
         is_shifted = getattr(type, "tz", None) and (time.timezone or time.daylight)
 
+        is_rounded = kind == NUMBER and not self._is_exact
+
         def read(rows: pa.Table) -> pa.Array:
             values = cells.plain(rows[name])
             values = pc.struct_field(values, fields) if fields else values
+            if is_rounded:
+                return cells.as_doubles(values)
             return values.cast(convert.INSTANT, safe=False) if kind in (DAY, INSTANT) else values
 
         term = Term(kind, None if is_shifted or type == pa.null() else read, f"The column {name!r}")
@@ -195,12 +202,14 @@ class Typing:
         if TIME in looks and all_are(_LOOKS[TIME]):
             return TIME
         is_numbers = NUMBER in looks or (not looks and bool(literals))
-        return NUMBER if ordered and is_numbers and all_are(convert.NUMBER) else others
+        return NUMBER if ordered and is_numbers and all_are(cells.NUMBER) else others
 
     def _converter(self, name: str, kind: str, lenient: bool) -> Callable[..., pa.Array]:
         converter = Converter(name, self._source.decimal, self._source.date_format, _ADVICE)
         if kind == NUMBER:
-            return partial(converter.numbers, lenient=lenient)
+            return partial(
+                converter.numbers if self._is_exact else converter.doubles, lenient=lenient
+            )
         if kind in (DAY, INSTANT):
             instants = partial(converter.instants, lenient=lenient)
             return instants if kind == INSTANT else lambda texts: as_day(instants(texts))

@@ -17,7 +17,17 @@ from fpdist.errors import DataError
 from fpdist.inputs import cells, one_hot
 from fpdist.inputs.cells import Numbers, Values
 from fpdist.inputs.files import on_threads
-from fpdist.inputs.layout import BASKETS, LONG, ONE_HOT, Layout, Parts, Roles, as_names, fold
+from fpdist.inputs.layout import (
+    ATTRIBUTES,
+    BASKETS,
+    LONG,
+    ONE_HOT,
+    Layout,
+    Parts,
+    Roles,
+    as_names,
+    fold,
+)
 from fpdist.inputs.memory.lists import is_basket, is_missing, list_array, plain_array
 from fpdist.inputs.table import BLOCK_CELLS, SAMPLE_ROWS, Table
 
@@ -100,8 +110,8 @@ def open_memory(data: Any, parts: Parts) -> Table:
         raise DataError(
             f"The baskets must be a list of lists, a table or a path, not {type(data).__name__}."
         )
-    if layout.kind == LONG:
-        raise DataError("The long layout needs a pandas, Polars or Arrow table.")
+    if layout.kind in (LONG, ATTRIBUTES):
+        raise DataError(f"The {layout.kind} layout needs a pandas, Polars or Arrow table.")
     return _of_arrow(pa.table({ITEMS: list_array(data)}))
 
 
@@ -138,7 +148,7 @@ def _of_scipy(matrix: Any, parts: Parts) -> Table:
 def _of_pandas(data: Any, parts: Parts) -> Table:
     """The index counts as a column if it is named."""
     layout = parts.layout
-    named = [*parts.segment_cols, *layout.basket_cols, *layout.basket_fields]
+    named = [*parts.segment_cols, *layout.basket_cols, *layout.basket_fields, *layout.columns]
     named += [*as_names(parts.weight_col), *as_names(layout.index_col), *as_names(layout.item_col)]
     missing = set(map(fold, named)) - {fold(str(label)) for label in data.columns}
     if levels := [name for name in data.index.names if name and fold(str(name)) in missing]:

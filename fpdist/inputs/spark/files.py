@@ -23,6 +23,7 @@ from fpdist.engine.spark.hadoop import HadoopFiles
 from fpdist.errors import DataError
 from fpdist.inputs import cells
 from fpdist.inputs.files import (
+    CHUNK,
     HADOOP_CODECS,
     Listing,
     Piece,
@@ -122,7 +123,7 @@ def _read_lines(
     read: Read, only: str | None, batches: Iterator[pa.RecordBatch]
 ) -> Iterator[pa.Table]:
     for (file, offset), runs in groupby(_splits(batches, only), itemgetter(0)):
-        blocks = cells.gathered(lines for _, lines in runs)
+        blocks = cells.gathered((lines for _, lines in runs), CHUNK)
         yield from read(Piece(file, offset == 0, (join_lines(block[0]) for block in blocks)))
 
 

@@ -1,21 +1,24 @@
-"""DataFrames in the long and one-hot layouts, as a row per basket with an array column `items`."""
+"""DataFrames in the other layouts, as a row per basket with an array column `items`."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import types as T
 
-from fpdist.columns import ITEMS, WEIGHT, key_column, segment_column
+from fpdist.columns import ITEMS, VALUE, WEIGHT, key_column, segment_column
 from fpdist.engine.spark.compat import spark_schema
 from fpdist.engine.spark.dataset import SparkDataset
 from fpdist.errors import UsageError, explained
 from fpdist.inputs import cells
 from fpdist.inputs.baskets import Baskets
 from fpdist.inputs.keywords import split_keywords
-from fpdist.inputs.layout import LONG, ONE_HOT, as_names
+from fpdist.inputs.layout import ATTRIBUTES, LONG, ONE_HOT, as_names
 from fpdist.inputs.reader import from_frame
+
+_DESCRIPTION = "fpdist"
 
 
 def baskets_from_long(
@@ -25,16 +28,21 @@ def baskets_from_long(
     *,
     segment_cols: str | Sequence[str] = (),
     weight_col: str | None = None,
+    value_col: str | None = None,
     ignore_case: bool = False,
     **options: Any,
 ) -> DataFrame:
     """Group a row per item into a row per basket: its key, segment, weight and `items`.
 
     Several basket columns make a compound key. Rows with a null in the key are left out.
+    `value_col`, a column or a formula, becomes an array beside the items: under the column's name,
+    or as `value`.
     `options` are the reading options of `fpdist.mine`, such as `basket_field` and `where`.
     """
     options |= {"basket_col": basket_col, "item_col": item_col, "ignore_case": ignore_case}
-    return _as_baskets(frame, as_names(segment_cols), weight_col, {**options, "layout": LONG})
+    return _as_baskets(
+        frame, as_names(segment_cols), weight_col, {**options, "layout": LONG}, value_col
+    )
 
 
 def baskets_from_one_hot(
@@ -55,8 +63,33 @@ def baskets_from_one_hot(
     return _as_baskets(frame, as_names(segment_cols), weight_col, options)
 
 
+def baskets_from_attributes(
+    frame: DataFrame,
+    columns: str | Sequence[str] = (),
+    *,
+    bins: Mapping[str, int | Sequence[float]] | None = None,
+    index_col: str | int | None = None,
+    segment_cols: str | Sequence[str] = (),
+    weight_col: str | None = None,
+    ignore_case: bool = False,
+    **options: Any,
+) -> DataFrame:
+    """Turn each cell into an item, column=value, beside the columns that are not mined.
+
+    This reads the frame once, to choose the cuts of its numbers. They go along in the metadata of
+    `items`, so a model that is fitted on it scores raw rows with the same cuts.
+    """
+    options |= {"columns": columns, "bins": bins, "index_col": index_col}
+    options |= {"ignore_case": ignore_case, "layout": ATTRIBUTES}
+    return _as_baskets(frame, as_names(segment_cols), weight_col, options)
+
+
 def _as_baskets(
-    frame: DataFrame, segment_cols: Sequence[str], weight_col: str | None, options: dict[str, Any]
+    frame: DataFrame,
+    segment_cols: Sequence[str],
+    weight_col: str | None,
+    options: dict[str, Any],
+    value_col: str | None = None,
 ) -> DataFrame:
     source, layout, unknown = split_keywords("", options)
     if unknown:
@@ -69,11 +102,20 @@ def _as_baskets(
             segment_cols=segment_cols,
             weight_col=weight_col,
             keep_key=True,
+            value_col=value_col,
         )
-    return as_frame(baskets)
+    if layout.kind == ATTRIBUTES:
+        recorded = json.dumps(baskets.description)
+        return as_frame(baskets, frame.columns).withMetadata(ITEMS, {_DESCRIPTION: recorded})
+    return as_frame(baskets, frame.columns)
 
 
-def as_frame(baskets: Baskets) -> DataFrame:
+def description_of(field: T.StructField) -> dict[str, Any]:
+    """How a column of items was made, if by `baskets_from_attributes`."""
+    return dict(json.loads(field.metadata.get(_DESCRIPTION, "{}")))
+
+
+def as_frame(baskets: Baskets, columns: Sequence[str] = ()) -> DataFrame:
     """Baskets that are on Spark, under the input's own names for their columns."""
     inner = {name: key_column(n) for n, name in enumerate(baskets.key_cols)}
     inner |= {name: segment_column(n) for n, name in enumerate(baskets.segment_cols)}
@@ -81,6 +123,9 @@ def as_frame(baskets: Baskets) -> DataFrame:
     if any(name.lower() == ITEMS for name in inner):
         raise UsageError(f"The name {ITEMS!r} is for the baskets' items. Rename that column.")
     inner[ITEMS] = ITEMS
+    if baskets.value_col is not None:
+        is_column = baskets.value_col in columns and baskets.value_col not in inner
+        inner[baskets.value_col if is_column else VALUE] = VALUE
 
     def renamed(batch: pa.RecordBatch) -> pa.RecordBatch:
         return pa.record_batch([cells.plain(batch[name]) for name in inner.values()], list(inner))

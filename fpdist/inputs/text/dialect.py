@@ -118,7 +118,7 @@ class Dialect:
                 ),
                 pyarrow.csv.ParseOptions(
                     delimiter=self.sep,
-                    quote_char=self.quote or False,
+                    quote_char=lines is not None and self.quote,
                     escape_char=self.escape != self.quote and self.escape,
                 ),
                 pyarrow.csv.ConvertOptions(

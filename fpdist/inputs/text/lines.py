@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fpdist.arrays.values import whole
 from fpdist.errors import DataError, UsageError
+from fpdist.inputs import cells
 from fpdist.inputs.files import Listing, Piece
 from fpdist.inputs.formats import EXCEL, refuse_other_format
 from fpdist.inputs.options import Source
@@ -139,7 +139,9 @@ def split_lines(chunk: bytes) -> pa.Array:
 
 def join_lines(lines: pa.Array) -> bytes:
     """The reverse: a chunk, of text or binary lines."""
-    one_list = pa.LargeListArray.from_arrays([0, len(lines)], whole(lines).cast(pa.large_binary()))
+    one_list = pa.LargeListArray.from_arrays(
+        [0, len(lines)], cells.one_array(lines).cast(pa.large_binary())
+    )
     joined: bytes = pc.binary_join(one_list, pa.scalar(b"\n", pa.large_binary()))[0].as_py()
     return joined + b"\n"
 

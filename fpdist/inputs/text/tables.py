@@ -10,7 +10,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fpdist.arrays.values import whole
 from fpdist.columns import ITEMS
 from fpdist.engine.dataset import Dataset
 from fpdist.errors import DataError, UsageError
@@ -36,7 +35,7 @@ def open_text(listing: Listing, format: str, parts: Parts | None) -> Table:
     layout = parts.layout
     is_table = layout.kind != BASKETS or layout.items_col is not None
     named = [*layout.basket_cols, layout.item_col, layout.items_col, layout.index_col]
-    named += [*parts.segment_cols, parts.weight_col, *layout.ignore_cols]
+    named += [*parts.segment_cols, parts.weight_col, *layout.ignore_cols, *layout.columns]
     from_folders = set(map(fold, listing.folders))
     wanted = [
         name
@@ -176,7 +175,7 @@ class _Columns:
                     break
             else:
                 table = table.filter(pc.invert(same))
-                columns = list(map(whole, table.columns))
+                columns = list(map(cells.one_array, table.columns))
         return table
 
 

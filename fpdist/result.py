@@ -147,9 +147,7 @@ class Result:
         parts |= {
             name: options.pop(name) for name in ("weight_col", "value_col") if name in options
         }
-        read, rest = read_any(
-            baskets, options, cleaning=Cleaning.of(self._model.manifest.input), **parts
-        )
+        read, rest = read_any(baskets, options, like=self._model.manifest.input, **parts)
         for name in rest:
             raise UsageError(f"There is no reading option {name!r}.")
         return read

@@ -17,7 +17,6 @@ from fpdist.columns import ANTECEDENT, ITEM, ITEMS, key_column, segment_column
 from fpdist.engine.dataset import Broadcast
 from fpdist.errors import DataError, UsageError
 from fpdist.inputs.baskets import Baskets
-from fpdist.inputs.items import Cleaning
 from fpdist.model.model import Model
 from fpdist.report.wording import counted
 from fpdist.rules.recommend import FIELDS, Scorer
@@ -29,9 +28,8 @@ def run(job: Job, top: int) -> None:
     request = job.request
     job.check_table(RECOMMENDATIONS, [RANK, *FIELDS])
     model = job.open_result()
-    cleaning = Cleaning.of(model.manifest.input)
     (baskets,) = job.read(
-        segment_cols=model.settings.segment_cols, keep_key=True, cleaning=cleaning
+        segment_cols=model.settings.segment_cols, keep_key=True, like=model.manifest.input
     )
     _check_types(model, baskets)
     scoring = Scoring(model.shared_scorer, top, baskets.schema, _key(baskets, request.has_exports))

@@ -12,7 +12,7 @@ from fpdist.errors import UsageError
 from fpdist.inputs import cells, checks, long
 from fpdist.inputs.cells import Values
 from fpdist.inputs.convert import Converter
-from fpdist.inputs.items import TRIM, Cleaning
+from fpdist.inputs.items import Cleaning
 from fpdist.inputs.layout import LONG, Roles
 from fpdist.inputs.layouts import ReadItems
 
@@ -23,7 +23,7 @@ class Tidy:
 
     cleaning: Cleaning
     missing: tuple[str, ...]
-    untouched: frozenset[str]
+    untouched: frozenset[str] = frozenset()
     """Columns whose cells are cleaned later, as items."""
 
     def __call__(self, rows: pa.Table) -> pa.Table:
@@ -123,7 +123,7 @@ class Arranger:
         if not cells.is_texts(items.type):
             return cells.plain(items)
         if self.tidy.missing:  # among the items of a joined text
-            trimmed = cells.recoded(items, Cleaning(self.cleaning.steps & {TRIM}))
+            trimmed = cells.recoded(items, self.cleaning.of_cells())
             items = self.tidy.emptied(trimmed)
         items = cells.recoded(items, self.cleaning)
         if self.seen is not None:

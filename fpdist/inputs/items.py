@@ -124,6 +124,10 @@ class Cleaning:
         cleaned = iter(self(pa.array(texts, pa.string())).fill_null("").to_pylist())
         return [next(cleaned) if isinstance(item, str) else item for item in items]
 
+    def of_cells(self) -> "Cleaning":
+        """The part that holds for any cell of a text file, and not only for its items."""
+        return Cleaning(self.steps & {TRIM, NORMALIZE})
+
     def record(self) -> list[str]:
         """The steps in their order, for the description of an input."""
         return [name for name in _STEPS if name in self.steps]

@@ -1,11 +1,17 @@
 """Reading baskets as others were read: a model's, or the other side of a comparison."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+import pyarrow as pa
+
 from fpdist.errors import DataError, UsageError
+from fpdist.inputs import cells
+from fpdist.inputs.arrange import Tidy
+from fpdist.inputs.attributes import Attributes
+from fpdist.inputs.items import Cleaning
 from fpdist.inputs.layout import ATTRIBUTES, BASKETS, LONG, Layout, Parts, fold, list_columns
 from fpdist.inputs.options import Source
 from fpdist.inputs.plan import Plan
@@ -35,6 +41,23 @@ def plan_like(
     )
 
 
+def known_attributes(columns: Sequence[str], like: Mapping[str, Any]) -> tuple[str, ...]:
+    """New rows may lack some attributes, such as the outcome that is to be predicted."""
+    known = set(map(fold, like["attributes"]))
+    if found := tuple(name for name in columns if fold(name) in known):
+        return found
+    mined = ", ".join(map(repr, like["attributes"]))
+    raise UsageError(f"The input has none of the attributes {mined}. {list_columns(columns)}")
+
+
+def attribute_baskets(like: Mapping[str, Any], rows: pa.StructArray) -> pa.Array:
+    """The baskets of some rows of attributes, for scoring them where they are."""
+    cleaning = Cleaning(Cleaning.of(like).steps)
+    tidy = Tidy(cleaning.of_cells(), tuple(like.get("missing", ())))
+    table = cells.table_of(rows.flatten(), [field.name for field in rows.type])
+    return cleaning.baskets(Attributes(like["attributes"], like.get("decimal"))(tidy(table)))
+
+
 def _layout_of(like: Mapping[str, Any], given: Layout) -> Layout | None:
     """Only one with named columns, since nothing else shows that a table has it."""
     if like.get("layout") == ATTRIBUTES:
@@ -49,16 +72,9 @@ def _layout_of(like: Mapping[str, Any], given: Layout) -> Layout | None:
 def _fitted(
     open_table: Callable[[Parts], Table], parts: Parts, like: Mapping[str, Any]
 ) -> tuple[Table, Parts]:
-    """New rows may lack some attributes, such as the outcome that is to be predicted."""
     table = open_table(parts)
     if parts.layout.kind == ATTRIBUTES and "attributes" in like:
-        known = set(map(fold, like["attributes"]))
-        columns = tuple(name for name in table.names if fold(name) in known)
-        if not columns:
-            raise UsageError(
-                f"The input has none of the attributes that were mined. "
-                f"{list_columns(list(like['attributes']))}"
-            )
+        columns = known_attributes(table.names, like)
         parts = replace(parts, layout=replace(parts.layout, columns=columns, bins={}))
     table.roles(parts)
     return table, parts

@@ -43,15 +43,11 @@ class Plan:
         read_items = layouts.item_reader(table, roles, parts.layout, source.item_sep)
         is_joined = layouts.is_joined(table, roles, source.item_sep)
         self.cleaning = _cleaning(source, parts, table.is_text or is_joined, like)
-        of_cells = Cleaning(
-            self.cleaning.steps & {TRIM, NORMALIZE} if table.is_text else frozenset()
-        )
+        of_cells = self.cleaning.of_cells() if table.is_text else Cleaning()
 
         self._condition: Condition | None = None
         if source.where:
-            self._condition = parse_condition(
-                source, table, Tidy(of_cells, source.missing, frozenset())
-            )
+            self._condition = parse_condition(source, table, Tidy(of_cells, source.missing))
             if not table.has_hidden_columns:
                 self._condition.refuse_unknown_columns()
         compared = set(self._condition.columns if self._condition else ())
@@ -201,9 +197,10 @@ def _cleaning(
     source: Source, parts: Parts, is_text: bool, like: Mapping[str, Any] | None
 ) -> Cleaning:
     steps = {TRIM} if is_text else set()
-    if like is not None:
-        steps |= Cleaning.of(like).steps
-    else:
+    steps |= {DROP_ZERO} if source.trailing_zero == "drop" else set()
+    if like is None:
         steps |= {NORMALIZE} if is_text else set()
-        steps |= {LOWER} if parts.layout.ignore_case else set()
-    return Cleaning(frozenset(steps | ({DROP_ZERO} if source.trailing_zero == "drop" else set())))
+        return Cleaning(frozenset(steps | ({LOWER} if parts.layout.ignore_case else set())))
+    theirs = Cleaning.of(like)
+    # The attributes layout cuts its columns itself, before they are items.
+    return Cleaning(theirs.steps | steps, () if parts.layout.kind == ATTRIBUTES else theirs.cuts)

@@ -15,7 +15,6 @@ from fpdist.inputs.baskets import Baskets
 from fpdist.inputs.columnar import ColumnarTable
 from fpdist.inputs.condition import runs_on_arrow
 from fpdist.inputs.files import HADOOP_CODECS, Listing, LocalListing, codec, local_path
-from fpdist.inputs.items import Cleaning
 from fpdist.inputs.layout import Layout, Parts, as_names
 from fpdist.inputs.like import plan_like
 from fpdist.inputs.options import Source
@@ -42,7 +41,6 @@ def read_baskets(
     keep_key: bool = False,
     value_col: str | None = None,
     like: Mapping[str, Any] | None = None,
-    cleaning: Cleaning | None = None,
 ) -> Baskets:
     """Read a source on Spark or, without a session, in this process.
 
@@ -55,7 +53,7 @@ def read_baskets(
             partial(_open, source, spark=spark),
             source,
             parts,
-            _as_like(cleaning) if like is None else like,
+            like,
             spark,
         )
 
@@ -70,7 +68,6 @@ def from_memory(
     keep_key: bool = False,
     value_col: str | None = None,
     like: Mapping[str, Any] | None = None,
-    cleaning: Cleaning | None = None,
 ) -> Baskets:
     """Lists, arrays or a table of Arrow, pandas or Polars. A `source` adds options, not a path."""
     from fpdist.inputs.memory.frames import open_memory
@@ -85,7 +82,7 @@ def from_memory(
             partial(open_memory, data),
             source,
             parts,
-            _as_like(cleaning) if like is None else like,
+            like,
             None,
         )
 
@@ -100,7 +97,6 @@ def from_frame(
     keep_key: bool = False,
     value_col: str | None = None,
     like: Mapping[str, Any] | None = None,
-    cleaning: Cleaning | None = None,
 ) -> Baskets:
     """A Spark DataFrame. Under the layout baskets, if it is named, this runs no job."""
     from fpdist.inputs.spark.table import FrameTable
@@ -112,7 +108,7 @@ def from_frame(
         lambda _: FrameTable(frame),
         source,
         parts,
-        _as_like(cleaning) if like is None else like,
+        like,
         frame.sparkSession,
     )
 
@@ -239,10 +235,6 @@ def _item_names(source: Source, spark: "SparkSession | None") -> pa.Table | None
         return None
     table = _open(Source(source.item_names, encoding=source.encoding), None, spark)
     return names.pairs_in(table.whole(), source.item_names, may_lack_header=table.is_text)
-
-
-def _as_like(cleaning: Cleaning | None) -> dict[str, Any] | None:
-    return None if cleaning is None else {"cleaning": cleaning.record()}
 
 
 def _describe(plan: Plan) -> dict[str, Any]:

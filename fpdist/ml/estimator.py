@@ -62,9 +62,8 @@ class FPGrowth(
         """The itemsets whose support differs, and rules whose confidence does, beyond chance."""
         with explained(camel_case):
             settings, frames = Settings(**self._values()), Frames(before.sparkSession)
-            first, second = (
-                baskets_in(side, self.getItemsCol(), settings) for side in (before, after)
-            )
+            first = baskets_in(before, self.getItemsCol(), settings)
+            second = baskets_in(after, self.getItemsCol(), settings, first.description)
             item_info = item_table(frames.spark, self.getItemInfo())
             tables = questions.compare(first, second, settings, item_info=item_info).tables
             return FrameComparison(frames.of(tables["itemsets"]), frames.of(tables["rules"]))

@@ -1,7 +1,8 @@
 """A model on Spark: from a DataFrame of baskets, and to DataFrames of results."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any, cast
 
 import pyarrow as pa
@@ -12,12 +13,13 @@ from pyspark.sql import types as T
 from fpdist.engine.dataset import Dataset
 from fpdist.engine.spark import compat
 from fpdist.engine.spark.dataset import SparkDataset, small_frame
+from fpdist.errors import UsageError
 from fpdist.inputs.baskets import Baskets
-from fpdist.inputs.items import Cleaning
-from fpdist.inputs.layout import BASKETS, Layout
+from fpdist.inputs.layout import ATTRIBUTES, BASKETS, Layout, fold
 from fpdist.inputs.options import Source
 from fpdist.inputs.reader import from_frame, read_table
 from fpdist.inputs.spark import columns
+from fpdist.inputs.spark.frames import description_of
 from fpdist.model.analysis import LargeTable
 from fpdist.settings import Settings
 
@@ -48,12 +50,33 @@ class Frames:
 
 
 def baskets_in(
-    frame: DataFrame, items_col: str, settings: Settings, cleaning: Cleaning | None = None
+    frame: DataFrame, items_col: str, settings: Settings, like: Mapping[str, Any] | None = None
 ) -> Baskets:
-    columns.items_field(frame, items_col)
+    """`like` describes the baskets that these are to be matched with."""
     parts = {name: getattr(settings, name) for name in ("segment_cols", "weight_col", "value_col")}
     given = {name: value for name, value in parts.items() if value}
-    return from_frame(frame, Layout(BASKETS, items_col), cleaning=cleaning, **given)
+    if like and is_raw(frame, items_col, like):
+        return from_frame(frame, Layout(ATTRIBUTES), like=like, **given)
+    columns.items_field(frame, items_col)
+    baskets = from_frame(frame, Layout(BASKETS, items_col), like=like, **given)
+    made = description_of(columns.field(frame, items_col, "items_col"))
+    return replace(baskets, description=made) if made else baskets
+
+
+def is_raw(frame: DataFrame, items_col: str, like: Mapping[str, Any]) -> bool:
+    """Whether the frame has attributes, still to be cut like those of a model."""
+    if "attributes" not in like:
+        return False
+    if fold(items_col) not in map(fold, frame.columns):
+        return True
+    cuts = description_of(columns.field(frame, items_col, "items_col")).get("attributes", {})
+    for name in cuts.keys() & like["attributes"].keys():
+        if cuts[name] != like["attributes"][name]:
+            raise UsageError(
+                f"These baskets have other ranges of {name!r} than those that they are to be "
+                "matched with. Give the rows as they are, without baskets_from_attributes."
+            )
+    return False
 
 
 def item_table(spark: SparkSession, item_info: Any) -> pa.Table | None:

@@ -13,7 +13,6 @@ from fpdist.engine.spark import compat
 from fpdist.engine.spark.folder import spark_folder
 from fpdist.errors import UsageError, camel_case, explained
 from fpdist.inputs.baskets import Baskets
-from fpdist.inputs.items import Cleaning
 from fpdist.ml.frames import Frames, baskets_in
 from fpdist.ml.params import FPGrowthParams, add_setters
 from fpdist.ml.scoring import scored
@@ -114,8 +113,7 @@ class FPGrowthModel(ml.Model, FPGrowthParams, MLReadable["FPGrowthModel"], MLWri
         settings = self._latest.settings
         if (settings.value_col or "").lower() not in map(str.lower, dataset.columns):
             settings = replace(settings, value_col=None, measures=())
-        cleaning = Cleaning.of(self._latest.manifest.input)
-        return baskets_in(dataset, self.getItemsCol(), settings, cleaning)
+        return baskets_in(dataset, self.getItemsCol(), settings, self._latest.manifest.input)
 
     @property
     def _segment_columns(self) -> int:

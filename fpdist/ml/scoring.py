@@ -1,6 +1,7 @@
 """Adding predictions or recommendations to a DataFrame of baskets."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, cast
 
 import pyarrow as pa
@@ -12,17 +13,15 @@ from fpdist.columns import ITEMS, segment_column
 from fpdist.engine.spark import compat, worker
 from fpdist.errors import DataError, UsageError
 from fpdist.inputs.items import Cleaning
+from fpdist.inputs.like import attribute_baskets, known_attributes
 from fpdist.inputs.spark import columns
 from fpdist.inputs.spark.columns import column
+from fpdist.ml.frames import is_raw
 from fpdist.model.model import Model
 
 
-def _inputs(
-    frame: DataFrame, items_col: str, kind: T.ArrayType, segments: Sequence[T.StructField]
-) -> list[Column]:
-    """The items and the segment columns, if their types can match the model's."""
-    items, given = columns.items_field(frame, items_col)
-    _check_match("The baskets' items", given.elementType, kind.elementType)
+def _keys(frame: DataFrame, segments: Sequence[T.StructField]) -> list[Column]:
+    """The segment columns, if their types can match the model's."""
     keys = []
     for found, wanted in zip(
         columns.segment_fields(frame, [s.name for s in segments]), segments, strict=True
@@ -30,7 +29,7 @@ def _inputs(
         given_key = frame.schema[found.name].dataType
         _check_match(f"The values of {found.name!r}", given_key, wanted.dataType)
         keys.append(column(found.name))
-    return [items, *keys]
+    return keys
 
 
 def _check_match(what: str, given: T.DataType, wanted: T.DataType) -> None:
@@ -49,17 +48,26 @@ def scored(
     kinds = [pa.list_(model.raw_item_type), *model.dictionary.segments.schema.types]
     wanted = pa.schema(zip([ITEMS, *model.settings.segment_cols], kinds, strict=True))
     raw, *segments = compat.spark_schema(wanted).fields
-    inputs = _inputs(frame, items_col, cast(T.ArrayType, raw.dataType), segments)
+    like = model.manifest.input
+    read: Callable[[pa.Array], pa.Array] = Cleaning.of(like).baskets
+    if is_raw(frame, items_col, like):
+        items = F.struct(*map(column, known_attributes(frame.columns, like)))
+        read = partial(attribute_baskets, like)
+    else:
+        items, given = columns.items_field(frame, items_col)
+        kind = cast(T.ArrayType, raw.dataType).elementType
+        _check_match("The baskets' items", given.elementType, kind)
+    inputs = [items, *_keys(frame, segments)]
     if name.lower() in map(str.lower, frame.columns):
         raise UsageError(f"The baskets already have a column {name!r}. Rename or drop it.")
-    scorer, cleaning = model.shared_scorer, Cleaning.of(model.manifest.input)
+    scorer = model.shared_scorer
     (result,) = compat.spark_schema(pa.schema([(name, model.scorer.column_type(k, fill))])).fields
     names = [ITEMS, *map(segment_column, range(len(inputs) - 1))]
 
     def score(arrays: Any) -> Iterator[pa.Array]:
         """In pieces, since a batch's predictions can be far larger than its baskets."""
         items, *keys = arrays
-        return scorer.value.column(pa.table([cleaning.baskets(items), *keys], names), k, fill)
+        return scorer.value.column(pa.table([read(items), *keys], names), k, fill)
 
     def task(step: Any) -> Any:
         return worker.shipped(worker.read_batches, [step])

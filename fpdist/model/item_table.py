@@ -12,7 +12,7 @@ from fpdist.arrays.taxonomy import Levels, Taxonomy
 from fpdist.arrays.values import comparable, dictionary_encode, index_in, is_number, is_text, whole
 from fpdist.columns import ITEM
 from fpdist.errors import DataError
-from fpdist.inputs.convert import NUMBER
+from fpdist.inputs.cells import NUMBER
 from fpdist.inputs.items import Cleaning
 from fpdist.inputs.layout import find_column, fold
 from fpdist.settings import ITEM_OPTIONS, Settings

@@ -1,3 +1,4 @@
+import os
 from collections import Counter
 from functools import reduce
 from operator import add
@@ -129,3 +130,43 @@ def test_new_rows_get_the_same_cuts(plan, save):
         "age=(-inf,20)",
         "age=[20,40)",
     ]
+
+
+@pytest.mark.portable
+@pytest.mark.slow
+def test_a_saved_model_scores_raw_rows_through_the_estimator(spark, tmp_path):
+    frame = spark.range(1000).selectExpr("id", "id % 100 AS age", "id % 100 >= 80 AS old")
+    baskets = fpdist.baskets_from_attributes(frame)
+    assert baskets.dtypes == [("items", "array<string>")]
+    model = fpdist.FPGrowth(minSupport=0.1, minConfidence=1.0).fit(baskets)
+    if "SPARK_REMOTE" not in os.environ:
+        model.save(str(tmp_path / "model"))
+        model = fpdist.FPGrowthModel.load(str(tmp_path / "model"))
+        assert fpdist.load(tmp_path / "model").recommend(["age=99"])[0]["item"] == "old=true"
+    new = spark.createDataFrame(
+        [("ann", 79.5), ("bo", 300.0), ("cy", None)], "who string, Age double"
+    )
+    assert [tuple(row) for row in model.transform(new).orderBy("who").collect()] == [
+        ("ann", 79.5, ["old=false"]),
+        ("bo", 300.0, ["old=true"]),
+        ("cy", None, []),
+    ]
+    older = frame.where("age >= 50")
+    freq = {
+        (*row["antecedent"], *row["consequent"]): row["freq"]
+        for row in model.evaluate(older).collect()
+    }
+    assert (freq["age=[40,60)", "old=false"], freq["age=[20,40)", "old=false"]) == (100, 0)
+    with pytest.raises(UsageError, match="other ranges of 'age'"):
+        model.transform(fpdist.baskets_from_attributes(older, ["age"]))
+
+
+def test_the_planted_causes_of_failure(datasets):
+    options = {"consequent_items": ["failed=yes"], "significance": 0.05, "min_confidence": 0.05}
+    result = fpdist.mine(datasets / "requests.csv.gz", **ATTRIBUTES, min_count=100, **options)
+    best = result.rules.sort_by([("lift", "descending")])[:5].to_pylist()
+    assert {
+        ("browser=safari country=NA version=4.10", 636),
+        ("endpoint=/e3 os=mac", 1193),
+        ("cached=yes endpoint=/e7 os=ios", 215),
+    } <= {(" ".join(sorted(rule["antecedent"])), round(rule["support"] * 200_000)) for rule in best}

@@ -18,6 +18,7 @@ from fpdist.inputs.items import Cleaning
 from fpdist.inputs.keywords import read_any
 from fpdist.model import questions
 from fpdist.model.analysis import Analysis
+from fpdist.model.memory import itemsets_table, rules_table
 from fpdist.model.model import RULE_OPTIONS, Model
 from fpdist.model.publish import publishing
 from fpdist.model.writer import write_model
@@ -69,14 +70,12 @@ class Result:
     @cached_property
     def itemsets(self) -> pa.Table:
         """Segment columns, items, freq and support."""
-        batches = self._model.itemset_batches().collect()
-        return pa.Table.from_batches(batches or [self._model.schema().no_itemsets()])
+        return itemsets_table(self._model)
 
     @cached_property
     def rules(self) -> pa.Table:
         """Segment columns, antecedent, consequent, confidence, lift, support and the measures."""
-        batches = self._model.rule_batches().collect()
-        return pa.Table.from_batches(batches or [self._model.schema().no_rules()])
+        return rules_table(self._model)
 
     def with_rules(self, **options: Any) -> "Result":
         """The same itemsets under other rule options, such as `min_confidence`."""

@@ -44,6 +44,7 @@ def tiny_blocks(monkeypatch):
     sizes = {
         **{"BLOCK_ITEMS": 24, "BLOCK_SETS": 5, "FAMILIES_AT_ONCE": 3, "UNSUMMED_ROWS": 4},
         **{"ROW_GROUP_BYTES": 600, "FILE_BYTES": 1, "BATCH_ROWS": 7, "ITEMS_PER_TASK": 10},
+        **{"FIRST_TOP_K_ITEMS": 1, "LONG": 2},
     }
     for name, size in sizes.items():
         homes = [m for n, m in sys.modules.items() if n.startswith("fpdist.") and name in vars(m)]

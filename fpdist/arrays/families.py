@@ -24,6 +24,18 @@ def as_families(sets: ItemsetArray, optional: Array | bool) -> ItemsetArray:
     return sets.with_items(2 * sets.items + optional)
 
 
+def labels(of_item: Array) -> Array:
+    """Labels for the items of families, from labels for plain items."""
+    doubled: Array = (2 * of_item[:, None] + [0, 1]).ravel()
+    return doubled
+
+
+def mean_lengths(families: ItemsetArray, longest: int) -> Array:
+    """Of each family's members. It is exact if no limit on length cuts the family."""
+    means: Array = (families.lengths - families.sums(families.items & 1) / 2).clip(max=longest)
+    return means
+
+
 def sizes(families: ItemsetArray, shortest: int, longest: int) -> Array:
     """How many members of the allowed lengths each family has, as floats."""
     optional = families.sums(families.items & 1)

@@ -82,6 +82,10 @@ class ItemsetArray:
         )
 
     @property
+    def nbytes(self) -> int:
+        return int(self.offsets.nbytes + self.items.nbytes + self.counts.nbytes)
+
+    @property
     def packed(self) -> Packed:
         return Packed(self.offsets, self.items, self.counts)
 

@@ -46,6 +46,10 @@ class RuleArray:
     def sides(self) -> tuple[ItemsetArray, ItemsetArray]:
         return self.antecedents, self.consequents
 
+    @property
+    def nbytes(self) -> int:
+        return sum(side.nbytes for side in self.sides) + 8 * len(self) * (1 + len(self.measured))
+
     def blocks(self, items: int) -> Iterator["RuleArray"]:
         """Equal runs of rules, each with about that many items."""
         parts = -(-sum(len(side.items) for side in self.sides) // items)

@@ -1,7 +1,7 @@
 """Step 1, count: encode the baskets, persist them, and find the frequent items."""
 
 from collections import Counter
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
@@ -35,6 +35,7 @@ from fpdist.settings import ITEM_OPTIONS, Settings
 
 NO_COUNTS = np.zeros(0, np.int64)
 MOST_WITHOUT_LEVEL = 1 << 16
+FIRST_TOP_K_ITEMS = 2000
 SUMMING_OVERHEAD = 8  # summing item counts takes this many times their bytes
 # The driver adds up the counts itself, which saves a shuffle, if they are this few and small.
 DRIVER_TASKS, DRIVER_BYTES = 16, 1 << 22
@@ -93,12 +94,14 @@ class Counted:
     totals: Totals
     dictionary: ItemDictionary
     frequent_items: Array
-    """How many each segment has, before `top_k` raises the threshold."""
+    """How many each segment has, or more, before `top_k` raises the threshold."""
     distinct_items: int
     items_differing_in_case: int
     listed_items: pa.Array
     """Those that an option lists and the baskets have."""
     taxonomy: Taxonomy | None
+    commonest: Callable[[int], ItemDictionary]
+    """The frequent items, with each segment's threshold raised until it has at most so many."""
 
 
 @dataclass
@@ -116,6 +119,7 @@ class _FrequentItems(NamedTuple):
 
     totals: Totals
     table: pa.Table
+    frequent: int
     distinct: int
     differing_in_case: int
     listed: pa.Array
@@ -148,26 +152,44 @@ def count(
     )
     few = None if batches.shares_memory else DRIVER_TASKS
     baskets, counts = batches.persist_with_summaries(partial(_encode, encoding, few))
-    found = reduce(np.inf, 0, filter(None, counts)) if all(counts) else [None]
-    reducers, budget = 0, batches.memory_budget(settings)
-    while not all(found):
-        reducers = 4 * reducers or batches.cores
-        shuffled = baskets.map_partitions(partial(_map, reducers)).shuffle(reducers)
-        found = shuffled.map_partitions_with_index(partial(reduce, budget)).collect()
-    shares = [share for share in found if share]
 
+    def add_up(most: float) -> list[_FrequentItems]:
+        found = reduce(most, np.inf, 0, filter(None, counts)) if all(counts) else [None]
+        reducers, budget = 0, batches.memory_budget(settings)
+        while not all(found):
+            reducers = 4 * reducers or batches.cores
+            shuffled = baskets.map_partitions(partial(_map, reducers)).shuffle(reducers)
+            found = shuffled.map_partitions_with_index(partial(reduce, most, budget)).collect()
+        return [share for share in found if share]
+
+    def dictionary_of(shares: list[_FrequentItems], most: float) -> ItemDictionary:
+        items = pa.concat_tables(share.table for share in shares)
+        segments, baskets, min_count = _segments(totals, segments_of(no_items), settings)
+        every = ItemDictionary.of(segments, baskets, min_count, items)
+        if len(every) <= most:
+            return every
+        raised, beyond = every.min_count.copy(), _places_by_freq(every.segment, every.freq) == most
+        raised[every.segment[beyond]] = every.freq[beyond] + 1
+        return every.at_least(raised)
+
+    # Without a threshold every item is frequent, so top-k starts with the commonest only.
+    most = FIRST_TOP_K_ITEMS + settings.top_k if settings.top_k else np.inf
+    shares = add_up(most)
     totals = max((share.totals for share in shares), key=lambda totals: totals.rows)
-    frequent = pa.concat_tables(share.table for share in shares)
-    dictionary = ItemDictionary.of(*_segments(totals, segments_of(no_items), settings), frequent)
+    dictionary, distinct = dictionary_of(shares, most), sum(share.distinct for share in shares)
+    frequent = np.bincount(dictionary.segment, minlength=len(dictionary.baskets))
+    if (in_all := sum(share.frequent for share in shares)) > len(dictionary):
+        frequent[:] = min(in_all, distinct)
     return Counted(
         baskets,
         totals,
         dictionary,
-        np.bincount(dictionary.segment, minlength=len(dictionary.baskets)),
-        sum(share.distinct for share in shares),
+        frequent,
+        distinct,
         sum(share.differing_in_case for share in shares),
         pa.concat_arrays([share.listed for share in shares]),
         taxonomy,
+        lambda most: dictionary_of(add_up(most), most),
     )
 
 
@@ -241,6 +263,7 @@ def _reduce(
     settings: Settings,
     listed: dict[str, pa.Array],
     no_items: pa.Table,
+    most: float,
     budget: float,
     reducer: int,
     parts: Iterable[_PartialCounts],
@@ -254,7 +277,8 @@ def _reduce(
             return [None]
     counts = sums.table() if sums.rows else no_items
     segments, _, min_count = _segments(totals, segments_of(counts), settings)
-    frequent = as_indices(counts[FREQ]) >= min_count[find_rows(segments_of(counts), segments)]
+    freq, segment = as_indices(counts[FREQ]), find_rows(segments_of(counts), segments)
+    frequent = freq >= min_count[segment]
     if len(listed["exclude_items"]):
         frequent &= index_in(counts[ITEM], listed["exclude_items"]) < 0
     values = dictionary_encode(counts[ITEM])[1] if segments.num_columns else whole(counts[ITEM])
@@ -262,7 +286,18 @@ def _reduce(
     spellings = np.bincount(dictionary_encode(lower_case(values))[0])
     in_case = int(spellings[spellings > 1].sum())
     totals = Totals() if reducer else totals  # every reducer has them, and the driver needs one
-    return [_FrequentItems(totals, counts.filter(frequent), len(values), in_case, seen)]
+    rows = np.flatnonzero(frequent)
+    if len(rows) > most:  # and one more, whose count tells the driver where the cut is
+        rows = rows[_places_by_freq(np.broadcast_to(segment, len(freq))[rows], freq[rows]) <= most]
+    return [_FrequentItems(totals, counts.take(rows), frequent.sum(), len(values), in_case, seen)]
+
+
+def _places_by_freq(segment: Array, freq: Array) -> Array:
+    """Of each item within its segment, from 0 for the commonest."""
+    order = np.lexsort((-freq, segment))
+    places = np.empty(len(order), np.int64)
+    places[order] = np.arange(len(order)) - np.searchsorted(segment[order], segment[order])
+    return places
 
 
 def _segments(

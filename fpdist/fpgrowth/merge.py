@@ -22,9 +22,9 @@ from fpdist.fpgrowth.rank import lengths
 from fpdist.kernels.itemsets import Array
 from fpdist.settings import Settings
 
-WAYS_OUT = (
-    "Raise `min_support`, set `max_length`, set `target` to closed, ask for the `top_k`, "
-    "or raise `max_itemsets`."
+REFUSAL = (
+    "There are more than {most:,} itemsets. Raise `min_support`, set `max_length`, set `target` to "
+    "closed, ask for the `top_k`, or raise `max_itemsets`."
 )
 
 
@@ -34,7 +34,7 @@ class Itemsets:
     """See `arrays/families.py`."""
     count: int
     items: float
-    """An upper bound on the items in all of them, for planning."""
+    """In all of them together; an upper bound where a limit on length cuts a family."""
     longest: int
     reports: list[GroupReport]
 
@@ -49,19 +49,25 @@ def merge(
     mined: Dataset[Mined[ItemsetArray]], groups: int, dictionary: ItemDictionary, settings: Settings
 ) -> Itemsets:
     """Raises LimitError, and early, if the itemsets are more than `max_itemsets`."""
-    limit = Limit(settings.max_itemsets, "itemsets", WAYS_OUT, dictionary)
+    limit = Limit(settings.max_itemsets, REFUSAL, dictionary)
     measure = partial(_measure, dictionary.segment, *lengths(settings))
     persisted, count, size = limit.persist(mined, groups, measure, _total)
-    return Itemsets(persisted, count, *size)
+    return Itemsets(persisted or mined.map(_found).filter(len).persist(), count, *size)
+
+
+def _found(mined: Mined[ItemsetArray]) -> ItemsetArray:
+    return mined.found or ItemsetArray.allocate(0, 0)
 
 
 def _measure(
     segment: Array, shortest: int, longest: int, mined: Mined[ItemsetArray]
 ) -> Measured[ItemsetArray, _Size]:
-    block = mined.found or ItemsetArray.allocate(0, 0)
+    block = _found(mined)
     sizes, widths = families.sizes(block, shortest, longest), block.lengths.clip(max=longest)
+    cut = (block.lengths > longest) | (shortest > 1)
+    means = np.where(cut, widths, families.mean_lengths(block, longest))
     reports = [mined.report] if mined.report else []
-    size = _Size(float((sizes * widths).sum()), int(widths.max(initial=0)), reports)
+    size = _Size(float((sizes * means).sum()), int(widths.max(initial=0)), reports)
     return Measured(block, np.bincount(segment[block.firsts >> 1], sizes), size)
 
 

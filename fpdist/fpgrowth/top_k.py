@@ -13,7 +13,7 @@ from fpdist.arrays.dictionary import ItemDictionary
 from fpdist.arrays.families import sizes
 from fpdist.arrays.itemsets import offsets_of
 from fpdist.engine.dataset import Broadcast
-from fpdist.fpgrowth.count import Counted
+from fpdist.fpgrowth.count import FIRST_TOP_K_ITEMS, Counted, min_counts
 from fpdist.fpgrowth.mine import mine
 from fpdist.fpgrowth.miner import FAMILIES_AT_ONCE, Miner
 from fpdist.fpgrowth.partition import Partitioning, partition
@@ -40,15 +40,19 @@ NOTHING = Histogram(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
 
 def raise_threshold(counted: Counted, settings: Settings) -> ItemDictionary:
     """The items that are frequent at the threshold which leaves each segment K itemsets."""
-    everything, floor, k = counted.dictionary, counted.dictionary.min_count, settings.top_k or 0
-    guess, settled = _first_guess(everything, k), np.zeros(len(floor), bool)
+    items, k = counted.dictionary, settings.top_k or 0
+    floor = min_counts(items.baskets, settings)
+    guess, settled = _first_guess(items, k), np.zeros(len(floor), bool)
+    most = FIRST_TOP_K_ITEMS + k
     while not settled.all():
-        unsettled = everything.at_least(np.where(settled, np.iinfo(np.int64).max, guess))
+        unsettled = items.at_least(np.where(settled, np.iinfo(np.int64).max, guess))
         _, last = _best(_histograms(counted, partition(counted, unsettled, settings), k), k)
         guess[last.segment], settled[last.segment] = last.freq, True
         settled |= guess == floor
         guess = np.where(settled, guess, np.maximum(guess // 4, floor))
-    return everything.at_least(guess)
+        while (guess < items.min_count).any():  # rarer items are needed than have been fetched
+            items = counted.commonest(most := 16 * most)
+    return items.at_least(guess)
 
 
 def _histograms(counted: Counted, plan: Partitioning, k: int) -> list[Histogram]:

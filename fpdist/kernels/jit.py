@@ -54,9 +54,20 @@ def kernel(function: F) -> F:
     elsewhere = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder)  # read only now, so other users of Numba are not affected
     try:
-        return _compiled(function, nogil=True, cache=True)
+        return cast(F, _loading_at_once(_compiled(function, nogil=True, cache=True)))
     finally:
         numba.config.CACHE_DIR = elsewhere
+
+
+def _loading_at_once(dispatcher: Any) -> Any:
+    """Load from the cache without setting up the compiler first, which takes 0.2 s.
+
+    Code without Numba's runtime needs none of that, and a kernel that is not cached still gets it.
+    """
+    with suppress(AttributeError):
+        if _known(_nrt=False):
+            dispatcher._cache.load_overload = dispatcher._cache._load_overload
+    return dispatcher
 
 
 def subroutine(function: F) -> F:

@@ -1,6 +1,5 @@
 """The model, mined or loaded, on either engine: its itemsets, and the rules that follow."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -15,7 +14,7 @@ from fpdist.arrays.itemsets import ItemsetArray
 from fpdist.arrays.rules import RuleArray
 from fpdist.arrays.taxonomy import Taxonomy
 from fpdist.engine.dataset import Broadcast, Dataset
-from fpdist.errors import LimitError, UsageError
+from fpdist.errors import UsageError
 from fpdist.fpgrowth.limits import Limit, Measured
 from fpdist.fpgrowth.merge import Itemsets
 from fpdist.fpgrowth.rank import lengths
@@ -25,6 +24,7 @@ from fpdist.model.manifest import Manifest
 from fpdist.model.schema import Schema
 from fpdist.model.tables import StoredTable
 from fpdist.rules.baskets import VALUE, BasketCounter, to_value
+from fpdist.rules.bounds import fewest_rules, most_rules
 from fpdist.rules.pipeline import association_rules
 from fpdist.rules.recommend import Scorer
 from fpdist.rules.support import Supersets
@@ -37,9 +37,13 @@ RULE_OPTIONS = (*RULE_FILTERS, "measures", "max_rules")
 MOST_SCORING_RULES = 10_000_000
 TOP_RULES = 40
 ValuedItemsets = tuple[ItemsetArray, Array | None]
-WAYS_OUT = (
-    "Raise `min_confidence` or `min_support`, set `max_length`, set `target` to closed, "
-    "ask for the `top_k`, or raise `max_rules`."
+TOO_MANY_RULES = (
+    "There are more than {most:,} rules. Raise `min_confidence` or `min_support`, set "
+    "`max_length`, set `target` to closed, ask for the `top_k`, or raise `max_rules`."
+)
+TOO_MANY_TO_SCORE = (
+    "Scoring takes up to {most:,} rules, and there are {found:,} or more. Raise `min_confidence`, "
+    "or use `prune_redundant`."
 )
 
 
@@ -113,10 +117,8 @@ class Model:
         return bool(self.stored_rules or (has_counts and has_measures))
 
     def unpersist(self) -> None:
-        for dataset in self.persisted:
+        for dataset in [*self.persisted, *self._kept_rules]:
             dataset.unpersist()
-        if self._rules_are_persisted:
-            self.persisted_rules[0].unpersist()
 
     def schema(self) -> Schema:
         settings, valued = self.settings, bool(self.settings.value_col)
@@ -147,29 +149,27 @@ class Model:
     def rule_batches(self, schema: Schema | None = None) -> Dataset[pa.RecordBatch]:
         return self.rules().flat_map((schema or self.schema()).rule_batches)
 
-    def rules(self, limit: float = math.inf) -> Dataset[RuleArray]:
+    def rules(self, keep: bool = True) -> Dataset[RuleArray]:
         """Rules that cannot pass the limit are made as they are read. Others are counted first."""
-        limit = min(limit, self.settings.max_rules)
         costly = self.baskets and self.settings.basket_measures  # too much to compute twice
-        if not (self._rules_are_persisted or costly) and self._most_rules() <= limit:
+        within = self.most_rules() <= self.settings.max_rules
+        if within and not (self._rules_are_persisted or costly):
             return self._unpersisted_rules()[0]
-        return self.persisted_rules[0]
+        if keep or costly or self._rules_are_persisted:
+            return self.persisted_rules[0]
+        return self._limited_rules(self.settings.max_rules, TOO_MANY_RULES, keep=False)[0]
 
     @cached_property
     def persisted_rules(self) -> tuple[Dataset[RuleArray], int, RuleArray]:
         """The rules, made now and kept for whatever reads them next; their number; the top few."""
-        limit = Limit(self.settings.max_rules, "rules", WAYS_OUT, self.dictionary)
-        measure, total = partial(_measure, self.dictionary), partial(top_rules, self.dictionary)
-        return limit.persist(*self._unpersisted_rules(), measure, total)
+        return self._limited_rules(self.settings.max_rules, TOO_MANY_RULES)
 
     @cached_property
     def scorer(self) -> Scorer:
-        rules = self.rules(MOST_SCORING_RULES)
-        if self._rules_are_persisted and (found := self.persisted_rules[1]) > MOST_SCORING_RULES:
-            raise LimitError(
-                f"Scoring takes up to {MOST_SCORING_RULES:,} rules, and there are "
-                f"{found:,}. Raise `min_confidence`, or use `prune_redundant`."
-            )
+        if min(self.most_rules(), self.settings.max_rules) <= MOST_SCORING_RULES:
+            rules = self.rules()
+        else:
+            rules = self._limited_rules(MOST_SCORING_RULES, TOO_MANY_TO_SCORE)[0]
         levels = self.taxonomy.levels if self.taxonomy else None
         return Scorer.of(rules.collect(), self.dictionary, self.settings, levels)
 
@@ -177,17 +177,39 @@ class Model:
     def shared_scorer(self) -> Broadcast[Scorer]:
         return self.engine.broadcast(self.scorer)
 
+    @cached_property
+    def _kept_rules(self) -> list[Dataset[RuleArray]]:
+        """Not in `persisted`, which the models with other rule options share."""
+        return []
+
     @property
     def _rules_are_persisted(self) -> bool:
         return "persisted_rules" in vars(self)
 
-    def _most_rules(self) -> float:
-        if self.stored_rules and self.stored_rules.cover(self.settings):
+    @property
+    def rules_are_stored(self) -> bool:
+        return bool(self.stored_rules and self.stored_rules.cover(self.settings))
+
+    def most_rules(self) -> float:
+        if self._rules_are_persisted:
+            return self.persisted_rules[1]
+        if self.rules_are_stored:
             return self.manifest.rules or 0
-        itemsets, consequent = self.itemsets(), self.settings.max_consequent_length
-        sizes = range(1, min(consequent, itemsets.longest, 64) + 1)
-        splits = sum(math.comb(itemsets.longest, size) for size in sizes)
-        return itemsets.items if consequent == 1 else itemsets.count * splits
+        return most_rules(self.itemsets(), self.settings)
+
+    def _limited_rules(
+        self, most: int, refusal: str, keep: bool = True
+    ) -> tuple[Dataset[RuleArray], int, RuleArray]:
+        limit = Limit(most, refusal, self.dictionary)
+        if not self.rules_are_stored and self.most_rules() > most:
+            certain = fewest_rules(self.itemsets(), self.dictionary, self.settings)
+            if certain > most and not self.settings.segment_cols:  # else name the largest segment
+                raise limit.refusal(certain)
+        rules, partitions = self._unpersisted_rules()
+        measure, total = partial(_measure, self.dictionary), partial(top_rules, self.dictionary)
+        persisted, found, top = limit.persist(rules, partitions, measure, total, keep)
+        self._kept_rules.extend([persisted] if persisted else [])
+        return persisted or rules, found, top
 
     def _unpersisted_rules(self) -> tuple[Dataset[RuleArray], int]:
         settings, stored = self.settings, self.stored_rules

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fpdist.arrays.dictionary import as_items
+from fpdist.arrays.families import labels
 from fpdist.arrays.itemsets import ItemsetArray
 from fpdist.arrays.rules import RuleArray
 from fpdist.arrays.values import check_comparable
@@ -28,7 +29,7 @@ from fpdist.rules import related as partners
 from fpdist.rules.baskets import BasketCounter
 from fpdist.rules.evaluate import RULE_ITEMS_AT_ONCE, Recounted, recount
 from fpdist.rules.recommend import check_k
-from fpdist.rules.support import Supersets
+from fpdist.rules.support import Supersets, table_bytes
 from fpdist.rules.trust import as_one_set
 from fpdist.settings import Settings
 
@@ -221,13 +222,12 @@ def _candidates(
     """The itemsets and the rules of either side, once each, in the joint dictionary's numbers."""
 
     def of_side(model: Model, number: Any) -> tuple[Dataset[ItemsetArray], Dataset[ItemsetArray]]:
-        marked = (2 * number[:, None] + [0, 1]).ravel()
-        rules = model.rules().map(partial(_rules_as_sets, len(model.dictionary), marked))
+        rules = model.rules().map(partial(_rules_as_sets, len(model.dictionary), labels(number)))
         return model.expanded_itemsets().map(
             lambda sets: sets.with_items(number[sets.items])
         ), rules
 
-    size = sum(8 * m.itemsets().items + 64 * m.itemsets().count for m in models)
+    size = sum(table_bytes(model.itemsets().count, model.itemsets().items) for model in models)
     engine, longest = models[0].engine, max(model.itemsets().longest for model in models)
     budget = engine.memory_budget(models[0].settings) / 4
     sides = zip(*map(of_side, models, numbers), strict=True)

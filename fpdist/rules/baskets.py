@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from fpdist.arrays.baskets import BasketBlock, segments_of
 from fpdist.arrays.dictionary import ItemDictionary
-from fpdist.arrays.families import as_families
+from fpdist.arrays.families import as_families, labels
 from fpdist.arrays.itemsets import ItemsetArray, rows_by
 from fpdist.arrays.values import Sums, as_indices, find_rows, renumbered, with_freq
 from fpdist.columns import FREQ
@@ -169,7 +169,7 @@ class _BasketIndex:
         self, indexes: dict[int, SupersetIndex], rank: Array, classes: int, with_values: bool
     ) -> None:
         self._indexes, self._classes, self._with_values = indexes, classes, with_values
-        self._labels = (2 * rank[:, None] + [0, 1]).ravel()
+        self._labels = labels(rank)
         self.batch_size = batch_size_for(sum(index.size for index in indexes.values())) // 2
 
     def counts_of(self, itemsets: ItemsetArray) -> Array:

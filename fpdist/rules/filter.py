@@ -14,14 +14,16 @@ from fpdist.arrays.families import ANY_LENGTH, as_families, proper_subsets
 from fpdist.arrays.itemsets import ItemsetArray
 from fpdist.arrays.rules import RuleArray
 from fpdist.kernels.itemsets import Array
-from fpdist.rules.generate import UNKNOWN
 from fpdist.rules.lookup import Query
+from fpdist.rules.support import UNKNOWN
 from fpdist.settings import Settings
 
 Filter = Query[RuleArray, RuleArray]
+LONG = 8  # in rules of more items, the commonest is nearly always implied by the others
 
 
-def filters(dictionary: ItemDictionary, settings: Settings) -> list[Filter]:
+def filters(dictionary: ItemDictionary, settings: Settings, longest: int) -> list[Filter]:
+    """The first is by confidence. `longest` is the length of the longest itemset."""
     single = settings.max_consequent_length == 1
 
     def unknown_antecedents(rules: RuleArray) -> Iterator[ItemsetArray]:
@@ -41,6 +43,8 @@ def filters(dictionary: ItemDictionary, settings: Settings) -> list[Filter]:
     steps = [Query(unknown_antecedents, by_confidence)]
     if not single:
         steps.append(Query(lambda rules: iter([rules.consequents]), by_consequents))
+    if settings.prune_redundant and longest > LONG:
+        steps.append(_not_redundant(dictionary, 1, 1, commonest_only=True))
     if settings.prune_redundant:
         # Dropping one item exposes most redundant rules. In those that are left no item is
         # implied by the others, so they are short enough to try every subset.
@@ -56,11 +60,21 @@ def by_measures(rules: RuleArray, dictionary: ItemDictionary, settings: Settings
     return rules
 
 
-def _not_redundant(dictionary: ItemDictionary, fewest: int, most: int) -> Filter:
+def _not_redundant(
+    dictionary: ItemDictionary, fewest: int, most: int, commonest_only: bool = False
+) -> Filter:
     """Compare each rule with those that lack from `fewest` to `most` items of its antecedent."""
 
+    place_by_freq = dictionary.freq.argsort().argsort()
+
     def dropped(rules: RuleArray) -> Iterator[tuple[ItemsetArray, Array]]:
-        return proper_subsets(rules.antecedents, as_families(rules.antecedents, True), fewest, most)
+        sets = choices = rules.antecedents
+        if commonest_only and len(sets):
+            by_freq = place_by_freq[sets.items]
+            choices = sets.only(
+                by_freq == np.repeat(np.maximum.reduceat(by_freq, sets.offsets[:-1]), sets.lengths)
+            )
+        return proper_subsets(sets, as_families(choices, True), fewest, most)
 
     def simpler_rules(rules: RuleArray) -> Iterator[ItemsetArray]:
         itemsets = rules.itemsets(len(dictionary))

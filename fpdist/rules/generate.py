@@ -10,10 +10,8 @@ from fpdist.arrays.itemsets import ItemsetArray
 from fpdist.arrays.rules import RuleArray
 from fpdist.fpgrowth.rank import sides
 from fpdist.kernels.itemsets import Array
-from fpdist.rules.support import SupportIndex
+from fpdist.rules.support import UNKNOWN, SupportIndex
 from fpdist.settings import Settings
-
-UNKNOWN = 0  # as the count of an antecedent that is still to be looked up
 
 
 class Candidates:
@@ -34,13 +32,25 @@ class Candidates:
             # If the rest of its itemset does not predict an item, no part of the rest does.
             counts = index.counts_without(itemsets, places)
             freq = np.repeat(itemsets.counts, itemsets.lengths)[places]
-            confident = np.flatnonzero(freq / counts >= self._settings.min_confidence)
+            # A count that the index lacks is another task's to judge, if the consequent is single.
+            confident = np.flatnonzero(
+                self._meet(freq, counts) & ((counts != UNKNOWN) | (not single))
+            )
             places, counts = places[confident], counts[confident]
         if single:
             for rest, alone, stretch in itemsets.split_at(places):
                 yield self._rules(rest, alone, counts[stretch])
         else:
             yield from self._with_longer_consequents(itemsets, places, forced)
+
+    def confident(self, rest: ItemsetArray, alone: ItemsetArray, counts: Array) -> RuleArray:
+        """Of rules from `rest` to an item `alone`, given the antecedents' counts."""
+        return self._rules(rest, alone, counts).where(self._meet(rest.counts, counts))
+
+    def _meet(self, freq: Array, counts: Array) -> Array:
+        with np.errstate(divide="ignore"):
+            meet: Array = freq / counts >= self._settings.min_confidence
+        return meet
 
     def _with_longer_consequents(
         self, itemsets: ItemsetArray, places: Array, forced: Array

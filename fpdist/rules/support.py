@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Protocol
+from itertools import chain
+from typing import Any, Protocol
 
 import numpy as np
 
 from fpdist.arrays.baskets import BasketBlock
 from fpdist.arrays.dictionary import ItemDictionary
-from fpdist.arrays.families import expand
-from fpdist.arrays.itemsets import BLOCK_ITEMS, ItemsetArray, ItemsetIndex, rows_by
+from fpdist.arrays.families import expand, sizes
+from fpdist.arrays.itemsets import BLOCK_ITEMS, ItemsetArray, ItemsetIndex
 from fpdist.engine.dataset import Constant, Dataset, Routed
 from fpdist.errors import DataError
 from fpdist.fpgrowth.count import Totals
@@ -22,30 +23,69 @@ from fpdist.kernels.supersets import PLANES, WORDS, count_supersets, sum_values
 from fpdist.rules.lookup import Index
 from fpdist.settings import Settings
 
+UNKNOWN = 0  # as a count that is still to be looked up
+
 
 class SupportIndex(Index, Protocol):
     def counts_without(self, itemsets: ItemsetArray, places: Array) -> Array:
         """For each of these places in `itemsets.items`, the count of the rest of its itemset."""
 
 
+def table_bytes(itemsets: Any, items: Any) -> Any:
+    """What an `ItemsetTable` takes while it is built."""
+    return 4 * items + 64 * itemsets
+
+
 class ItemsetTable:
-    """Every itemset that can be asked for, with its count."""
+    """Itemsets with their counts, and then all the single items."""
 
     batch_size = 1 << 17  # so that the work stays in the processor's cache
 
-    def __init__(self, itemsets: ItemsetArray) -> None:
-        self.itemsets, self._index = itemsets, ItemsetIndex(itemsets)
+    def __init__(self, itemsets: ItemsetArray, singles: int, whole: bool) -> None:
+        self._itemsets, self._singles, self._whole = itemsets, singles, whole
+        self._index = ItemsetIndex(itemsets)
+
+    @classmethod
+    def of(
+        cls, families: list[ItemsetArray], longest: int, item_freq: Array, whole: bool = True
+    ) -> "ItemsetTable":
+        """Unless it is the `whole` result, an itemset that it lacks has an UNKNOWN count."""
+        singles = ItemsetArray.of(np.ones_like(item_freq), np.arange(len(item_freq)), item_freq)
+        members = [sizes(block, 2, longest) for block in families]
+        rows = len(singles) + int(sum(some.sum() for some in members))
+        widest = (
+            some @ f.lengths.clip(max=longest) for some, f in zip(members, families, strict=True)
+        )
+        # Filled in place, which takes half the memory of joining. Unused pages cost nothing.
+        out, row = ItemsetArray.allocate(rows, len(singles) + int(sum(widest))), 0
+        parts = (some for block in families for some, _ in expand(block, 2, longest))
+        for some in chain(parts, [singles]):
+            start, rows_here = out.offsets[row], slice(row, row := row + len(some))
+            out.offsets[1:][rows_here], out.counts[rows_here] = (
+                start + some.offsets[1:],
+                some.counts,
+            )
+            out.items[start : start + len(some.items)] = some.items
+        return cls(out.with_items(out.items[: out.offsets[-1]]), len(singles), whole)
+
+    def longer_itemsets(self) -> ItemsetArray:
+        every = self._itemsets
+        rows = len(every) - self._singles
+        items = every.items[: every.offsets[rows]]
+        return ItemsetArray(every.offsets[: rows + 1], items, every.counts[:rows])
 
     def counts_of(self, itemsets: ItemsetArray) -> Array:
-        return self._counts_at(self._index.rows_of(itemsets))
+        return self._counts_at(self._index.rows_of(itemsets), whole=True)
 
     def counts_without(self, itemsets: ItemsetArray, places: Array) -> Array:
-        return self._counts_at(self._index.rows_less_each(itemsets)[places])
+        return self._counts_at(self._index.rows_less_each(itemsets)[places], self._whole)
 
-    def _counts_at(self, rows: Array) -> Array:
-        if rows.min(initial=0) < 0:
+    def _counts_at(self, rows: Array, whole: bool) -> Array:
+        if rows.min(initial=0) >= 0:
+            return self._itemsets.counts[rows]
+        if whole:
             raise DataError("The result lacks some of its itemsets. Mine again.")
-        return self.itemsets.counts[rows]
+        return np.where(rows < 0, UNKNOWN, self._itemsets.counts[rows])
 
 
 class SupersetIndex:
@@ -114,30 +154,6 @@ def distinct_by_last(
     moved_to = np.empty_like(order)
     moved_to[order] = np.arange(len(order))
     return distinct.take(order), moved_to[place]
-
-
-@dataclass(frozen=True)
-class FromItemsets:
-    """A result that has every subset of its itemsets holds their counts itself."""
-
-    item_freq: Array
-    longest: int
-    partitions: int = 1
-
-    def route(self, blocks: Iterator[ItemsetArray]) -> Iterator[Routed[ItemsetArray]]:
-        for families in blocks:
-            for itemsets, _ in expand(families, 2, self.longest):
-                for partition, rows in rows_by(self.partition_of(itemsets)):
-                    yield Routed(partition, itemsets.take(rows))
-
-    def index(self, blocks: Iterator[ItemsetArray]) -> ItemsetTable:
-        items = len(self.item_freq)
-        singles = ItemsetArray.of(np.ones(items, np.int64), np.arange(items), self.item_freq)
-        return ItemsetTable(ItemsetArray.concat([*blocks, singles]))
-
-    def partition_of(self, itemsets: ItemsetArray) -> Array:
-        # The high bits, since the low ones choose the slot in the partition's hash table.
-        return (itemsets.hashes() >> np.uint64(32)) % np.uint64(self.partitions)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import decimal
 import gc
 import pickle
 import random
+import time
 from types import SimpleNamespace
 
 import pyarrow as pa
@@ -79,7 +80,7 @@ def test_results_stay_right_when_a_query_renumbers_their_tasks(
     monkeypatch.setattr("fpdist.rules.pipeline.ITEMS_PER_TASK", 1)
     monkeypatch.setattr("fpdist.rules.pipeline.REPLICATED_SHARE", replicated_share)
     if not cached:
-        monkeypatch.setattr(compat, "persisted", lambda frame: frame)
+        monkeypatch.setattr(compat, "persisted", lambda frame: (frame, compat.Cache(list)))
     rows = [(items, None, 1) for items, _, _ in seeded_rows()]
     baskets = spark.createDataFrame([row[:1] for row in rows], "items array<long>")
     model = FPGrowth(minCount=5, minConfidence=0.5, numPartitions=3, measures=["counts"])
@@ -197,7 +198,7 @@ def test_changing_input_is_read_once(changing):
 
 
 def test_changing_input_is_an_error_where_nothing_can_be_cached(changing, monkeypatch):
-    monkeypatch.setattr(compat, "persisted", lambda frame: frame)
+    monkeypatch.setattr(compat, "persisted", lambda frame: (frame, compat.Cache(list)))
     with pytest.raises(DataError, match="input changed"):
         FPGrowth(minCount=1).fit(changing.withColumn("items", F.concat("items", F.array(F.lit(9)))))
 
@@ -214,26 +215,33 @@ def test_mined_once_and_nothing_leaks(spark):
     def cached():
         return set(spark.sparkContext._jsc.getPersistentRDDs())
 
-    gc.collect()
+    def collect_garbage(until):
+        for _ in range(100):
+            gc.collect()
+            spark._jvm.System.gc()
+            if until():
+                return True
+            time.sleep(0.1)
+        return False
+
     before = cached()
     read = spark.sparkContext.accumulator(0)
     rows = spark.sparkContext.parallelize(seeded_rows(), 2).map(lambda row: read.add(1) or row[:1])
     baskets = spark.createDataFrame(rows, "items array<long>")
 
     model = FPGrowth(minCount=5, target="closed").fit(baskets)
-    itemsets, held = model.freqItemsets, cached() - before
-    assert itemsets.count() == model.manifest.itemsets
+    itemsets, found = model.freqItemsets.orderBy("freq"), model.manifest.itemsets
     assert model.associationRules.count() == len(
         fpdist.mine([r[0] for r in seeded_rows()], min_count=5, target="closed").rules
     )
-    assert read.value == 60
-    plan = itemsets._jdf.queryExecution().optimizedPlan().toString().splitlines()
-    assert "InMemoryRelation" in plan[2]
+    held = cached() - before
     del model
-    assert cached() - before == held != set()
+    assert collect_garbage(until=lambda: cached() - before == held != set())
+    assert len(itemsets.collect()) == found
+    assert (cached() - before, read.value) == (held, 60)
     del itemsets
-    assert cached() == before
+    assert collect_garbage(until=lambda: cached() <= before)
 
     model = FPGrowth(minCount=5).fit(baskets).unpersist()
-    assert cached() == before
+    assert cached() <= before
     assert model.freqItemsets.count() == model.manifest.itemsets

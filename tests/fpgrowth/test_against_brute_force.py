@@ -53,10 +53,11 @@ def test_any_combination_of_options(case):
         assert all(set(r["antecedent"]) <= set(basket) for r in found)
 
 
-@settings(max_examples=100)
-@given(oracle.cases())
-def test_counts_that_are_partitioned(case):
+@settings(max_examples=60)
+@given(oracle.cases(), st.sampled_from([1, 2e-6, 8e-7]))
+def test_counts_that_are_partitioned(case, table_share):
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("fpdist.rules.pipeline.TABLE_SHARE", table_share)  # for longer suffixes
         patch.setattr("fpdist.rules.pipeline.REPLICATED_SHARE", 0)
         patch.setattr(ThreadDataset, "cores", 3)
         check(case[0], **case[1])

@@ -98,3 +98,15 @@ def test_no_kernel_reads_or_writes_out_of_bounds(tmp_path):
     env = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
     tests = os.path.join(os.path.dirname(__file__), "..", "fpgrowth")
     subprocess.run([sys.executable, "-m", "pytest", "-q", "-x", tests], env=env, check=True)
+
+
+@pytest.mark.slow
+def test_cached_kernels_run_without_the_compiler(tmp_path):
+    code = (
+        "import fpdist, sys\n"
+        "result = fpdist.mine([[1, 2], [1, 2], [3]], min_count=1, measures='p_value')\n"
+        "print(round(result.rules['p_value'][0].as_py(), 3), result.recommend([1])[0]['item'])\n"
+        "print('numba.np.linalg' in sys.modules)"
+    )
+    runs = [python(code, tmp_path, tmp_path).split() for _ in range(2)]
+    assert runs == [[b"0.333", b"2", b"True"], [b"0.333", b"2", b"False"]]

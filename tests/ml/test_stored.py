@@ -1,6 +1,7 @@
 """A saved model on Spark, whatever then happens to its folder."""
 
 import datetime
+from dataclasses import replace
 
 import pyspark.ml.fpm
 import pytest
@@ -8,6 +9,8 @@ import pytest
 import fpdist
 from fpdist import FPGrowth, FPGrowthModel
 from fpdist.engine.spark import compat
+from fpdist.engine.spark.folder import spark_folder
+from fpdist.errors import explained
 from tests.ml.test_model import frame, predicted
 from tests.oracle import baskets_of
 
@@ -20,13 +23,18 @@ def save(path, text):
 def test_a_loaded_model_keeps_its_answers_or_says_to_load_again(spark, tmp_path):
     path = tmp_path / "model"
     save(path, "ab*2")
-    old, lost = FPGrowthModel.load(str(path)), FPGrowthModel.load(str(path))
+    old = FPGrowthModel.load(str(path))
     assert old.freqItemsets.cache().count() == 3
     save(path, "axy*2")
     assert predicted(old, frame(spark, "a")) == [["b"]]
     assert FPGrowthModel.load(str(path)).freqItemsets.count() == 7
-    with pytest.raises(fpdist.DataError, match="load it again"):
-        lost.unpersist().transform(frame(spark, "a"))  # as when an executor is lost
+
+    # If Spark loses what it has read, it reads the same names again.
+    model = old._model
+    table = model.stored_rules.table
+    again = replace(table, files=spark_folder(spark, str(path)).scan(list(table.checksums)))
+    with pytest.raises(fpdist.DataError, match="load it again"), explained(str):
+        again.batches().collect()
 
 
 def test_mllibs_null_item_is_left_out(spark, tmp_path):

@@ -5,7 +5,8 @@ import pickle
 import secrets
 import tempfile
 import threading
-from collections.abc import Iterator
+import weakref
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,6 +23,7 @@ from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 from pyspark.sql.types import StructType
 
 from fpdist.engine.dataset import Broadcast, Constant, T
+from fpdist.engine.spark import jvm
 
 COALESCE_CACHED = "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning"
 _SETTING = threading.Lock()  # or one fit could take another's passing value for the user's own
@@ -87,12 +89,35 @@ class _Artifact:
         return pickle.loads(Path(SparkFiles.get(self.name)).read_bytes())
 
 
-def persisted(frame: DataFrame) -> DataFrame:
-    """Cached, where the platform allows it. Serverless platforms refuse, and compute again."""
+class Cache:
+    """Lets go of persisted rows."""
+
+    def __init__(self, release: Callable[[], object]) -> None:
+        self._release = release
+
+    def release(self) -> None:
+        with suppress(Exception):  # the session may have stopped
+            self._release()
+
+
+def persisted(frame: DataFrame) -> tuple[DataFrame, Cache]:
+    """Held until released or no longer referenced. Serverless platforms compute it again."""
+    if jvm.has_handles(frame):
+        rows, unpersist = jvm.persisted_as_rdd(frame)
+        return rows, Cache(unpersist)
     # Without this setting, input that ends in a shuffle keeps all its partitions, however empty.
     with _setting(frame.sparkSession, COALESCE_CACHED, "true"), suppress(PySparkException):
         frame.persist(StorageLevel.MEMORY_AND_DISK_DESER)
-    return frame
+    cache = Cache(frame.unpersist)
+    weakref.finalize(cache, _release_in_a_thread, Cache(frame.unpersist)).atexit = False
+    return frame, cache
+
+
+def _release_in_a_thread(cache: Cache) -> None:
+    """The garbage collector can call in the middle of this thread's own exchange with Spark."""
+    thread = threading.Thread(target=cache.release, daemon=True)
+    thread.start()
+    thread.join(timeout=5)
 
 
 @contextmanager

@@ -4,10 +4,7 @@ Operations with no shuffle between them are chained, and run in one Python task.
 """
 
 import pickle
-import threading
-import weakref
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -23,32 +20,13 @@ from fpdist.engine.spark import compat, worker
 ROWS = StructType().add("to", IntegerType()).add("order", LongType()).add("block", BinaryType())
 
 
-class Cache:
-    """Unpersists a DataFrame when told to, or when nothing refers to this object any more."""
-
-    def __init__(self, frame: DataFrame) -> None:
-        self.release = weakref.finalize(self, _unpersist, frame)
-        self.release.atexit = False
-
-
-def _unpersist(frame: DataFrame) -> None:
-    def unpersist() -> None:
-        with suppress(Exception):  # the session may have stopped
-            frame.unpersist()
-
-    # The garbage collector can call in the middle of this thread's own exchange with the JVM.
-    thread = threading.Thread(target=unpersist, daemon=True)
-    thread.start()
-    thread.join(timeout=5)
-
-
 @dataclass(frozen=True, eq=False)
 class SparkDataset(Dataset[T]):
     source: DataFrame
     read: Callable[[int, Iterator[Any]], tuple[int, Iterator[Any]]] = worker.read_blocks
     """From the source's Arrow batches, or its rows, to the partition's number and blocks."""
     tasks: tuple[Task, ...] = ()
-    caches: tuple[Cache, ...] = ()
+    caches: tuple[compat.Cache, ...] = ()
     """Those that this dataset is computed from. A persisted dataset's own comes last."""
     shares_memory: bool = field(default=False, init=False)
 
@@ -87,12 +65,12 @@ class SparkDataset(Dataset[T]):
         return SparkDataset(self._rows().union(other._rows()), caches=self.caches + other.caches)
 
     def persist(self) -> Dataset[T]:
-        rows = compat.persisted(self._rows())
-        return SparkDataset(rows, caches=(*self.caches, Cache(rows)))
+        rows, cache = compat.persisted(self._rows())
+        return SparkDataset(rows, caches=(*self.caches, cache))
 
     def persist_with_summaries(self, task: Any) -> tuple[Dataset[Any], list[Any]]:
-        rows = compat.persisted(self._run(partial(worker.summarised_rows, task)))
-        caches = (*self.caches, Cache(rows))
+        rows, cache = compat.persisted(self._run(partial(worker.summarised_rows, task)))
+        caches = (*self.caches, cache)
         summaries = _unpickled(rows.where(f"`to` = {worker.DRIVER}"))
         return SparkDataset(rows.where("`to` is null"), caches=caches), summaries
 

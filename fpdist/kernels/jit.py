@@ -22,12 +22,6 @@ as_int = cast(Callable[[Any], int], np.int64)
 """For an argument that is a constant, which Numba would compile its callee for once more."""
 
 
-def prepare() -> None:
-    """Do now what Numba does before it loads its first kernel, which takes longer than loading."""
-    with suppress(ImportError, AttributeError):
-        import_module("numba.core.registry").cpu_target.target_context.refresh()
-
-
 def _known(**options: bool) -> dict[str, bool]:
     """Those of these undocumented options that this Numba has."""
     try:

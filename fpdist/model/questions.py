@@ -40,7 +40,7 @@ NO_RULES = RuleArray.concat([])
 def hit_rate(model: Model, baskets: Baskets, k: int = 5, fill: bool = False) -> dict[str, Any]:
     """The keys hit_rate, best_sellers, coverage and baskets."""
     check_k(k)
-    _check_types(model, baskets)
+    check_types(model, baskets)
     settings, kind = model.settings, model.dictionary.values.type
     excluded = as_items(settings.exclude_items, kind, "exclude_items")
     scorer = model.shared_scorer
@@ -51,7 +51,7 @@ def evaluate(
     model: Model, baskets: Baskets, k: int | None = 5, fill: bool = False, min_baskets: int = 0
 ) -> Analysis:
     """A row for each rule, with its counts on these baskets. With a k, the hit rate too."""
-    _check_types(model, baskets)
+    check_types(model, baskets)
     dictionary, schema, valued = model.dictionary, model.schema(), VALUE in baskets.schema.names
     settings = Settings(
         min_count=2**60,  # no item is wanted: the model's own are the ones to count
@@ -103,7 +103,7 @@ def compare(
     plain = replace(settings, significance=None, measures=(), value_col=None)
     options: dict[str, Any] = {"min_baskets": min_baskets, "on_stage": on_stage}
     models = [fit(before, plain, item_info=item_info, keep_baskets=True, **options)]
-    _check_types(models[0], after)
+    check_types(models[0], after)
     models.append(fit(after, plain, item_info=item_info, keep_baskets=True, **options))
     if on_stage:
         on_stage("compare")
@@ -191,7 +191,7 @@ def related(model: Model, k: int = 5, by: str = "cosine") -> Analysis:
     return Analysis("related", {"related": table}, record, model.names)
 
 
-def _check_types(model: Model, baskets: Baskets) -> None:
+def check_types(model: Model, baskets: Baskets) -> None:
     given = baskets.schema.field(ITEMS).type.value_type
     check_comparable("The baskets' items", given, model.raw_item_type)
     for name, wanted in zip(

@@ -87,7 +87,6 @@ def test_the_kernels_work_without_the_undocumented_names(tmp_path):
     code = """if True:
         import fpdist, fpdist.kernels.jit as jit
         jit.import_module = lambda name: __import__("no_such_module")
-        jit.prepare()
         assert jit._known(_nrt=False) == {}
         print(sorted(fpdist.mine([[1, 2], [1]], min_count=1).itemsets["freq"].to_pylist()))"""
     assert python(code, tmp_path, tmp_path) == b"[1, 1, 2]\n"

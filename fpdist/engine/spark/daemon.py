@@ -16,8 +16,6 @@ def main() -> None:
     gc.disable()
     for module in PRELOADED:
         import_module(module)
-    # Numba does this before it loads its first kernel, and it takes far longer than the loading.
-    import_module("numba.core.registry").cpu_target.target_context.refresh()
     gc.freeze()  # Spark collects garbage after each task
     gc.enable()
     import_module("pyspark.daemon").manager()

@@ -29,7 +29,7 @@ class Content:
     """
 
     def __init__(self, outline: Outline) -> None:
-        self._settings = outline.settings
+        self._settings, self._mined = outline.settings, outline.kind == "mined"
         self._dictionary = dictionary = outline.dictionary
         tables, itemsets = outline.tables, outline.itemsets
         held = [table.choice.rules for table in tables if table.choice.rules]
@@ -48,7 +48,7 @@ class Content:
         self._place = _places(self._values, len(totals))
         self.item_totals = totals[self._values].tolist()
         self.unlisted_items = len(totals) - len(self._values)
-        self._name_items(outline.names, ())
+        self._name_items(outline.names, outline.settings.levels)
 
         self._list_segments(on_page, tables)
         self._list_segment_items(on_page, has_rules)
@@ -69,6 +69,7 @@ class Content:
             "listsEverySegmentItem": self.lists_every_segment_item,
             "segments": self.segments,
             "segmentCols": self._settings.segment_cols,
+            "listsAllItems": self._mined,
             "minConfidence": self._settings.min_confidence,
             "itemsInChart": ITEMS_IN_CHART,
             "rulesPerSide": RULES_PER_SIDE,
@@ -118,7 +119,7 @@ class Content:
             label = " · ".join("(none)" if v is None else v or "(empty)" for v in values)
             baskets = int(dictionary.baskets[segment])
             described = {"values": values, "label": label, "baskets": baskets}
-            if not rules[segment]:
+            if self._mined and not rules[segment]:
                 needed, frequent = int(dictionary.min_count[segment]), int(items[segment])
                 described["reason"] = wording.why_no_rules(baskets, needed, frequent)
             self.segments.append(described)

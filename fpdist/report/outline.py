@@ -5,9 +5,19 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from fpdist.arrays.dictionary import ItemDictionary
+from fpdist.errors import UsageError
+from fpdist.model.analysis import Analysis
+from fpdist.model.manifest import ITEMSETS, RULES
 from fpdist.model.model import Model
 from fpdist.report import wording
-from fpdist.report.tables import PageTable, commonest_itemsets, mined_rules
+from fpdist.report.numbering import blocks_of, dictionary_of, numbered
+from fpdist.report.tables import (
+    PageTable,
+    changes,
+    commonest_itemsets,
+    evaluated_rules,
+    mined_rules,
+)
 from fpdist.settings import Settings
 
 
@@ -39,13 +49,65 @@ def outline_of_model(model: Model, limit: int, name: str | None, with_rules: boo
         figures["rules"] = tables[0].found
     return Outline(
         "mined",
-        f"What goes together in {wording.subject(run, name)}",
+        f"What goes together in {wording.subject(run.input, name)}",
         wording.describe(run, settings, bool(tables)),
-        wording.trust(settings),
+        wording.trust_in_rules(settings),
         figures,
         settings,
         dictionary,
         model.names,
         tables,
         commonest_itemsets(model) if run.itemsets and not figures.get("rules") else None,
+    )
+
+
+def outline_of_analysis(analysis: Analysis, limit: int) -> Outline:
+    if analysis.kind not in ("evaluate", "compare"):
+        raise UsageError(
+            f"There is no report on what {analysis.kind} wrote. Give the result that it came from."
+        )
+    record, settings = analysis.record, Settings.of(analysis.record["parameters"])
+    stored = {name: analysis.tables[name] for name in (RULES, ITEMSETS) if name in analysis.tables}
+    blocks = {
+        name: blocks_of(table, len(settings.segment_cols))
+        for name, table in stored.items()
+        if table.rows
+    }
+    dictionary = dictionary_of(list(blocks.values()))
+    rows = {name: numbered(some, dictionary) for name, some in blocks.items()}
+    shared = settings, dictionary, analysis.names
+
+    if analysis.kind == "evaluate":
+        return Outline(
+            "evaluated",
+            f"How the rules hold in {wording.subject(record['input'], 'new baskets')}",
+            wording.describe_evaluation(record, settings),
+            "",
+            {
+                "new baskets": record["baskets"],
+                "rules": record["rules"],
+                "hold": record["still_confident"],
+                "never fired": record["never_fired"],
+            },
+            *shared,
+            [evaluated_rules(some, dictionary, limit) for some in rows.values()],
+        )
+
+    # Half of the page is each table's, and so is whatever the other cannot fill.
+    of_rules = min(stored[RULES].rows, max(limit - limit // 2, limit - stored[ITEMSETS].rows))
+    limits = {RULES: of_rules, ITEMSETS: limit - of_rules}
+    subjects = dict.fromkeys(wording.subject(record[f"input_{s}"]) for s in ("before", "after"))
+    return Outline(
+        "changed",
+        f"What changed {'in' if len(subjects) == 1 else 'from'} {' to '.join(subjects)}",
+        wording.describe_comparison(record, settings),
+        wording.trust_in_changes(record["significance"]),
+        {
+            "baskets before": record["baskets_before"],
+            "baskets after": record["baskets_after"],
+            "changed combinations": stored[ITEMSETS].rows,
+            "changed rules": stored[RULES].rows,
+        },
+        *shared,
+        [changes(name, some, dictionary, max(limits[name], 1)) for name, some in rows.items()],
     )

@@ -4,6 +4,7 @@ import html
 import os
 from dataclasses import dataclass, field
 from importlib import resources
+from numbers import Integral
 
 import jinja2
 from plotly.offline import get_plotlyjs
@@ -11,15 +12,14 @@ from plotly.offline import get_plotlyjs
 from fpdist.engine.files import Files, LocalFiles
 from fpdist.engine.folder import Folder
 from fpdist.errors import UsageError
-from fpdist.model.manifest import MANIFEST
+from fpdist.model.analysis import Analysis, read_analysis
 from fpdist.model.model import Model
-from fpdist.model.publish import published
-from fpdist.model.reader import read_model
+from fpdist.model.reader import current, read_manifest, read_model
 from fpdist.report import DEFAULT_RULES, wording
 from fpdist.report.content import Content
 from fpdist.report.destination import cannot_write, check_destination
 from fpdist.report.glossary import glossary
-from fpdist.report.outline import Outline, outline_of_model
+from fpdist.report.outline import Outline, outline_of_analysis, outline_of_model
 from fpdist.version import __version__
 
 # They share one scope, and each uses only those before it as it loads.
@@ -58,15 +58,19 @@ class Page:
 def render(result_folder: str, rules: int = DEFAULT_RULES) -> str:
     """The report on a local result folder, holding at most this many of its best rules."""
     if "://" in result_folder:
-        raise UsageError(f"A report is made from a local folder. Copy {result_folder} here first.")
-    return page_of_folder(Folder(published(LocalFiles(), result_folder)), rules).html
+        raise UsageError(
+            f"{result_folder} is not a local folder. The command fpdist report reads it."
+        )
+    return page_of_folder(Folder(result_folder), rules).html
 
 
 def page_of_folder(folder: Folder, rules: int = DEFAULT_RULES) -> Page:
     """The report on what a folder holds, on the folder's engine."""
+    if analysis := read_analysis(folder):
+        return page_of_analysis(analysis, rules)
     model = read_model(folder)
     # MLlib saves no rules, and no manifest to say that none were wanted.
-    with_rules = model.manifest.rules is not None or not folder.list(MANIFEST)
+    with_rules = model.manifest.rules is not None or not read_manifest(current(folder))
     return page_of(model, rules, name=folder.files.resolve(folder.path), with_rules=with_rules)
 
 
@@ -74,9 +78,18 @@ def page_of(
     model: Model, rules: int = DEFAULT_RULES, *, name: str | None = None, with_rules: bool = True
 ) -> Page:
     """The report on a model of either engine. `name` is for data that came from no path."""
-    if not isinstance(rules, int) or rules < 1:
+    return _page(outline_of_model(model, _checked(rules), name, with_rules))
+
+
+def page_of_analysis(analysis: Analysis, rules: int = DEFAULT_RULES) -> Page:
+    """The report on an evaluation or a comparison of either engine."""
+    return _page(outline_of_analysis(analysis, _checked(rules)))
+
+
+def _checked(rules: int) -> int:
+    if not isinstance(rules, Integral) or rules < 1:
         raise UsageError(f"`rules` is {rules!r}, but must be a whole number of 1 or more.")
-    return _page(outline_of_model(model, rules, name, with_rules))
+    return int(rules)
 
 
 def _page(outline: Outline) -> Page:
@@ -91,7 +104,9 @@ def _page(outline: Outline) -> Page:
         segment_cols=outline.settings.segment_cols,
         held=sum(table.held for table in outline.tables),
         found=sum(table.found for table in outline.tables),
-        glossary=glossary({name for table in content.tables for name, _ in table["columns"]}),
+        glossary=glossary(
+            outline.kind, {name for table in content.tables for name, _ in table["columns"]}
+        ),
         content=content,
         version=__version__,
         style=_asset("page.css"),

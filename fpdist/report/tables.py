@@ -5,14 +5,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fpdist.arrays.dictionary import ItemDictionary
 from fpdist.arrays.families import expand
 from fpdist.arrays.itemsets import ItemsetArray
 from fpdist.arrays.rules import RuleArray
+from fpdist.columns import CONSEQUENT_VALUE, EXTRA_VALUE, VALUE
+from fpdist.engine.dataset import Dataset
 from fpdist.fpgrowth.rank import lengths
 from fpdist.measures import ALWAYS, MEASURES, SHORTHANDS, Counts
 from fpdist.model.model import Model
@@ -42,17 +46,30 @@ class PageTable:
 def mined_rules(model: Model, limit: int) -> PageTable:
     dictionary = model.dictionary
 
-    def as_table(rules: RuleArray) -> pa.Table:
+    def with_counts(rules: RuleArray) -> pa.Table:
         counts = dict(zip(COUNTS, rules.counts(dictionary), strict=True))
-        return _table(rules.antecedents, rules.consequents, counts)
+        return as_table(*rules.sides, counts | rules.measured)
 
-    choice = choose(model.rules().map(as_table), _by_strength, dictionary, limit)
+    choice = choose(model.rules().map(with_counts), _by_strength, dictionary, limit)
     asked = model.settings.measure_columns
     if table := choice.rules:
         for name in asked:
             if name not in (*ALWAYS, *table.column_names):
                 table = table.append_column(name, [MEASURES[name].of(_counts(table))])
     return PageTable("mined", choice._replace(rules=table), asked)
+
+
+def evaluated_rules(rules: Dataset[pa.Table], dictionary: ItemDictionary, limit: int) -> PageTable:
+    choice = choose(rules, _by_success_and_failure, dictionary, limit)
+    return PageTable("evaluated", choice, ["change", "support", VALUE, CONSEQUENT_VALUE])
+
+
+def changes(
+    name: str, rows: Dataset[pa.Table], dictionary: ItemDictionary, limit: int
+) -> PageTable:
+    """Of the itemsets or the rules."""
+    shown = [f"{stem}_{when}" for stem in ("lift", VALUE) for when in ("before", "after")]
+    return PageTable(f"changed_{name}", choose(rows, _by_change, dictionary, limit), shown)
 
 
 def commonest_itemsets(model: Model) -> pa.Table | None:
@@ -80,7 +97,29 @@ def _by_strength(rules: pa.Table) -> list[list[Array]]:
     confidence, lift = (MEASURES[name].of(counts) for name in ("confidence", "lift"))
     freq = counts.both.astype(float)
     extra_baskets = freq - counts.a * (counts.c / counts.n)
-    return [[extra_baskets, confidence], [lift, freq], [confidence, freq], [freq, confidence]]
+    rankings = [[extra_baskets, confidence], [lift, freq], [confidence, freq], [freq, confidence]]
+    if EXTRA_VALUE in rules.column_names:
+        rankings.insert(0, [np.asarray(rules[EXTRA_VALUE]), confidence])
+    return _nan_last(rankings)
+
+
+def _by_success_and_failure(rules: pa.Table) -> list[list[Array]]:
+    """A page of only the rules that did best would hide how the others did."""
+    names = "freq", "antecedent_freq", "lift", "mined_confidence", "mined_lift"
+    freq, fired, lift, confidence, mined_lift = (np.asarray(rules[n], float) for n in names)
+    with np.errstate(invalid="ignore"):
+        extra_baskets = freq - freq / lift
+    shortfall = fired * confidence - freq
+    return _nan_last([[key, confidence] for key in (extra_baskets, shortfall, mined_lift, -fired)])
+
+
+def _by_change(rows: pa.Table) -> list[list[Array]]:
+    moved, p_value = np.abs(rows["extra_baskets"]), np.asarray(rows["p_value"])
+    return _nan_last([[moved, -p_value], [-p_value, moved]])
+
+
+def _nan_last(rankings: list[list[Array]]) -> list[list[Array]]:
+    return [[np.fmax(key, -np.inf) for key in keys] for keys in rankings]
 
 
 def _counts(rules: pa.Table) -> Counts:
@@ -91,5 +130,5 @@ def _lists(sets: ItemsetArray) -> pa.Array:
     return pa.LargeListArray.from_arrays(sets.offsets, sets.items)
 
 
-def _table(left: ItemsetArray, right: ItemsetArray, columns: dict[str, Array]) -> pa.Table:
+def as_table(left: ItemsetArray, right: ItemsetArray, columns: dict[str, Any]) -> pa.Table:
     return pa.table(dict(zip(SIDES, map(_lists, (left, right)), strict=True)) | columns)

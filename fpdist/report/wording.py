@@ -1,5 +1,7 @@
 """What was mined, with which thresholds, in words for a reader who has never run fpdist."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -32,9 +34,9 @@ def percent(share: float) -> str:
     return f"{share * 100:.4g}%"
 
 
-def subject(run: Manifest, name: str | None) -> str:
+def subject(source: Mapping[str, Any], name: str | None = None) -> str:
     """What to call the data. Only the last part of a path: the page may be mailed."""
-    return PurePosixPath(str(run.input.get("path") or name or "the baskets")).name
+    return PurePosixPath(str(source.get("path") or name or "the baskets")).name
 
 
 def why_no_rules(baskets: int, min_count: int, frequent_items: int) -> str:
@@ -48,13 +50,92 @@ def why_no_rules(baskets: int, min_count: int, frequent_items: int) -> str:
 
 
 def describe(run: Manifest, settings: Settings, with_rules: bool) -> list[str]:
-    sentences = _baskets(run, settings) + _combinations(run, settings)
-    if with_rules:
-        sentences += _rules(settings)
-    for name, opening in ITEM_LISTS.items():
-        if items := getattr(settings, name):
-            sentences.append(f"{opening}: {_listed(items)}.")
+    sentences = _baskets(run, settings) + _items(settings)
+    if run.items_without_level:
+        sentences.append(f"{counted(run.items_without_level, 'item')} had no value at some level.")
+    sentences += _combinations(settings, run.min_count)
+    sentences += (_rules(settings) if with_rules else []) + _item_lists(settings)
+    if unknown := [item for items in run.unknown_items.values() for item in items]:
+        sentences.append(f"No basket has {_listed(tuple(unknown))}.")
     return sentences
+
+
+def describe_evaluation(record: Mapping[str, Any], settings: Settings) -> list[str]:
+    sentences = [
+        f"We counted {counted(record['rules'], 'mined rule')} again in "
+        f"{counted(record['baskets'], 'new basket')}.",
+        *_condition(record["input"]),
+        *_items(settings),
+        f"{record['still_confident']:,} still hold at least {percent(settings.min_confidence)} of "
+        f"the time, and {record['never_fired']:,} never fired.",
+    ]
+    if (hits := record["hit_rate"]) and hits["baskets"]:
+        sentences.append(
+            f"With one item of a basket hidden, the top {record['k']} recommendations had it "
+            f"{hits['hit_rate']:.1%} of the time, and the best sellers {hits['best_sellers']:.1%}."
+        )
+    return sentences
+
+
+def describe_comparison(record: Mapping[str, Any], settings: Settings) -> list[str]:
+    def side(when: str) -> str:
+        source, baskets = record[f"input_{when}"], counted(record[f"baskets_{when}"], "basket")
+        of = f" of {subject(source)}" if source.get("path") else ""
+        where = f" where {source['where']}" if source.get("where") else ""
+        return f"{when.title()}: {baskets}{of}{where}."
+
+    plain = replace(settings, significance=None)
+    return [
+        *map(side, ["before", "after"]),
+        *_items(settings),
+        "We compared what met these thresholds on either side.",
+        *_combinations(plain, None),
+        *_rules(plain),
+        *_item_lists(settings),
+    ]
+
+
+def trust_in_rules(settings: Settings) -> str:
+    if not settings.significance:
+        return (
+            "These rules were not tested against chance. Lift and p-values allow neither for "
+            "large baskets, which hold everything, nor for the number of rules tried. Mining with "
+            "--significance 0.05 keeps only the rules that stand up to both."
+        )
+    return (
+        "Each rule passed a test that allows for basket size and for the number of rules tried. "
+        "If no items were linked, the chance of any rule at all would be at most "
+        f"{percent(settings.significance)}{' in each segment' if settings.segment_cols else ''}."
+    )
+
+
+def trust_in_changes(significance: float) -> str:
+    return (
+        "Only changes beyond chance are listed. If nothing had changed, the chance of any row at "
+        f"all would be at most {percent(significance)}."
+    )
+
+
+def _items(settings: Settings) -> list[str]:
+    sentences = []
+    if len(settings.levels) == 1:
+        sentences.append(f"Each item stands for its {settings.levels[0]}.")
+    elif settings.levels:
+        sentences.append(f"Items count at the levels {_joined(list(settings.levels))}.")
+    if settings.across:
+        sentences.append(f"Items of the same {settings.across} are never combined.")
+    if settings.value_col:
+        sentences.append(f"A line's value is its {settings.value_col}.")
+    return sentences
+
+
+def _item_lists(settings: Settings) -> list[str]:
+    lists = {opening: getattr(settings, name) for name, opening in ITEM_LISTS.items()}
+    return [f"{opening}: {_listed(items)}." for opening, items in lists.items() if items]
+
+
+def _condition(source: Mapping[str, Any]) -> list[str]:
+    return [f"Only rows where {source['where']} were read."] if source.get("where") else []
 
 
 def _baskets(run: Manifest, settings: Settings) -> list[str]:
@@ -64,21 +145,20 @@ def _baskets(run: Manifest, settings: Settings) -> list[str]:
     sentences = [f"We looked for items that appear together in {baskets}."]
     if settings.weight_col:
         sentences.append(f"Each basket counts as many times as its {settings.weight_col}.")
-    if where := run.input.get("where"):
-        sentences.append(f"Only rows where {where} were read.")
+    sentences += _condition(run.input)
     for reason, (noun, why) in LEFT_OUT.items():
         if number := run.left_out.get(reason):
             sentences.append(f"Left out: {counted(number, noun)} {why}.")
     return sentences
 
 
-def _combinations(run: Manifest, settings: Settings) -> list[str]:
+def _combinations(settings: Settings, min_count: int | None) -> list[str]:
     where = " in each segment" if settings.segment_cols else ""
     floors = []
     if settings.support_floor:
         owner = "its segment's" if settings.segment_cols else "the"
         floors.append(f"{percent(settings.support_floor)} of {owner} baskets")
-    if count := run.min_count or settings.min_count:
+    if count := min_count or settings.min_count:
         floors.append(counted(count, "basket"))
     if len(floors) == 2 and not (settings.min_count or settings.top_k):
         floors = ["{} ({})".format(*floors)]  # the count only restates the share
@@ -112,11 +192,3 @@ def _joined(parts: list[str]) -> str:
 def _listed(items: tuple[Any, ...]) -> str:
     more = [f"{len(items) - ITEMS_LISTED:,} more"] if len(items) > ITEMS_LISTED else []
     return _joined([f"“{item}”" for item in items[:ITEMS_LISTED]] + more)
-
-
-def trust(settings: Settings) -> str:
-    return (
-        "These rules were not tested against chance. Lift and p-values allow neither for large "
-        "baskets, which hold everything, nor for the number of rules tried. Mining with "
-        "--significance 0.05 keeps only the rules that stand up to both."
-    )

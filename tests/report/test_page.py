@@ -48,6 +48,7 @@ def paragraph(folder, name):
         ),
         ({"min_count": 2, "min_lift": 1.5}, "80% of the time and have a lift of at least 1.5."),
         ({"min_count": 2, "exclude_items": ["<b>", "c"]}, "Items ignored: “<b>” and “c”."),
+        ({"min_count": 2, "consequent_items": ["a", "bb"]}, "No basket has “bb”."),
     ],
 )
 @pytest.mark.filterwarnings("ignore")
@@ -86,7 +87,7 @@ def test_a_result_of_no_baskets_says_so(saved, segment_cols):
 )
 def test_items_and_segments_of_any_type(saved, values):
     table = pa.table({"items": [values] * 3, "shop": [values[1], values[1], values[0]]})
-    content = content_of(saved(table, min_count=1, segment_cols="shop"), limit=10)
+    content = content_of(saved(table, min_count=1, segment_cols="shop", layout="baskets"), 10)
     assert sorted(content.labels) == sorted(map(str, values))
     shops = [content.segments[number]["label"] for number in content.tables[0]["segment"]]
     counts = set(zip(shops, dict(content.tables[0]["columns"])["freq"], strict=True))
@@ -148,11 +149,28 @@ def test_only_a_page_of_ours_is_replaced(saved, tmp_path):
         Page("new").write(page / "below.html")
 
 
+def test_rules_that_chance_explains_are_named_as_the_cause(saved):
+    folder = saved([["a", "b"]] * 9, min_count=2, significance=0.05)
+    assert "no rule both met the thresholds and beat chance" in paragraph(folder, "notice")
+
+
+@pytest.mark.slow
+def test_the_command_reads_and_writes_urls_through_spark(spark, saved, tmp_path):
+    folder, page = saved(BASKETS, min_count=2), tmp_path / "page.html"
+    arguments = [f"file:{folder}", "--output", f"file:{page}"]
+    assert CliRunner().invoke(report, arguments, catch_exceptions=False).exit_code == 0
+    assert page.read_text(encoding="utf-8") == render(str(folder))
+    page.write_text("mine")
+    assert "is not a page that fpdist wrote" in str(CliRunner().invoke(report, arguments).exception)
+    assert page.read_text() == "mine"
+
+
 def test_a_result_saved_without_rules_gets_none(tmp_path):
     fpdist.mine(BASKETS, min_count=2).save(tmp_path / "result", rules=False)
     assert "This run did not look for rules" in paragraph(tmp_path / "result", "notice")
 
 
+@pytest.mark.slow
 @pytest.mark.portable
 def test_spark_chooses_in_its_tasks_the_page_that_threads_do(spark, saved, monkeypatch):
     baskets = [[item for item in range(9) if (row * 37 >> item) % 3] for row in range(200)]

@@ -3,7 +3,9 @@
 const SEE_THEM = "To see them, write the page with a higher --rules, or read the saved result.";
 const UNLISTED = DATA.unlistedItems
   ? `The page has no room to list ${counted(DATA.unlistedItems, "rare item")}.`
-  : "An item that is in too few baskets, or was ignored, has no rules.";
+  : DATA.listsAllItems
+    ? "An item that is in too few baskets, or was ignored, has no rules."
+    : "That goes for the rows left off this page too, if there are any.";
 
 /** A verdict, and its cause. */
 function whyEmpty({ table, wanted, segment }) {

@@ -18,7 +18,7 @@ function ruleSentence(rule, baskets) {
     ? ` and ${times(rule.adjusted_lift)} that of baskets of like size`
     : "";
   const worth = Number.isFinite(rule.consequent_value) && rule.freq
-    ? ` There ${all(rule.consequent)} came to ${money(rule.consequent_value)}.`
+    ? ` In those ${whole(rule.freq)}, ${all(rule.consequent)} came to ${money(rule.consequent_value)}.`
     : "";
   return (
     `Of the ${counted(rule.antecedent_freq, baskets)}${place(rule)} with ${all(rule.antecedent)}, ` +
@@ -51,7 +51,11 @@ const MINED = {
 
 const EVALUATED = {
   ...MINED,
-  main: ["freq", "mined_confidence", "confidence", "mined_lift", "lift", "extra_baskets", "value"],
+  derived: ({ freq, lift, confidence, mined_confidence }) => ({
+    extra_baskets: freq ? freq - freq / lift : NaN,
+    change: (confidence ?? NaN) - mined_confidence,
+  }),
+  main: ["freq", "mined_confidence", "confidence", "mined_lift", "lift", "extra_baskets"],
   chart: { title: "Then and now", x: "mined_confidence", y: "confidence", colour: "mined_lift" },
   outcomes: ["holds", "fell short", "never fired"],
   outcome: (rule) => (rule.antecedent_freq ? (rule.confidence >= DATA.minConfidence ? 0 : 1) : 2),
@@ -65,23 +69,17 @@ const EVALUATED = {
     `${percent(rule.mined_confidence)} when mined`,
 };
 
-/** The changes in `rate`, which is a count's share of `among`. */
-function changes(noun, rate, among, subject) {
+/** The changes in `rate`. `basis` words the counts behind it, on one side. */
+function changes(noun, rate, subject, basis) {
   const [before, after] = [`${rate}_before`, `${rate}_after`];
-  const side = (rule, name) =>
-    `${share(rule[`${rate}_${name}`])} ${name} ` +
-    `(${whole(rule[`freq_${name}`])} of ${whole(rule[`${among}_${name}`])})`;
+  const side = (rule, when) => `${share(rule[`${rate}_${when}`])} ${when} (${basis(rule, when)})`;
   const brief = (rule) => `${side(rule, "before")} and ${side(rule, "after")}`;
   return {
     noun,
-    derived(rule) {
-      const [was, is] = ["before", "after"].map((s) => rule[`freq_${s}`] / rule[`${among}_${s}`]);
-      const baskets_moved = (is - was) * rule[`${among}_after`];
-      return { [before]: was, [after]: is, change: is - was, baskets_moved };
-    },
-    main: [before, after, "change", "baskets_moved", "p_value"],
-    leads: ["baskets_moved"],
-    eitherWay: ["change", "baskets_moved"], // a fall counts as much as a rise
+    derived: (rule) => ({ change: rule[after] - rule[before] }),
+    main: [before, after, "change", "extra_baskets", "p_value"],
+    leads: ["extra_baskets"],
+    eitherWay: ["change", "extra_baskets"], // a fall counts as much as a rise
     floors: [],
     chart: { title: "Before and after", x: before, y: after },
     outcomes: ["rose", "fell"],
@@ -97,18 +95,18 @@ const KINDS = {
   changed_rules: changes(
     "changed rule",
     "confidence",
-    "antecedent_freq",
     (rule) =>
       `Of the baskets${place(rule)} with ${all(rule.antecedent)}, ` +
       `those that also had ${all(rule.consequent)} were`,
+    (rule, when) => `${whole(rule[`freq_${when}`])} of ${whole(rule[`antecedent_freq_${when}`])}`,
   ),
   // An itemset is held as a rule with nothing on its "if" side.
   changed_itemsets: {
     ...changes(
       "changed combination",
       "support",
-      "baskets",
       (rule) => `Of all baskets${place(rule)}, those with ${all(rule.consequent)} were`,
+      (rule, when) => counted(rule[`freq_${when}`], "basket"),
     ),
     oneSided: true,
   },

@@ -1,6 +1,7 @@
 // How each column is titled and shown. Its name is the result's own, here and in the download.
 
-const points = signed((share) => `${(share && Math.abs(share) < 0.01 ? threeDigits : onePlace)(100 * share)} pts`);
+const twoDigits = formatter({ maximumSignificantDigits: 2 });
+const points = signed((share) => `${(Math.abs(share) < 0.01 ? twoDigits : onePlace)(100 * share)} pts`);
 
 const KNOWN_COLUMNS = {
   freq: ["Count", whole],
@@ -17,7 +18,6 @@ const KNOWN_COLUMNS = {
   extra_value: ["Extra value", money],
   p_value: ["p-value", figure],
   change: ["Change", points],
-  baskets_moved: ["Baskets moved", signed(whole)],
   length: ["Rule length", whole],
 };
 

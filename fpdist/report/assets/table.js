@@ -55,6 +55,7 @@ function drawHeadings(table) {
   const first = { ...LENGTH, title: table.oneSided ? "Items" : "Rule" };
   const main = [first, ...table.main].map((column) => element("th", { scope: "col" }, button(column)));
   const more = element("th", { className: "more", colSpan: main.length }, ...table.more.map(button));
+  $("#table").classList.toggle("crowded", table.main.length > 5);
   $("#rules thead").replaceChildren(
     element("tr", {}, ...main),
     table.more.length ? element("tr", {}, more) : "",

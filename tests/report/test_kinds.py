@@ -1,0 +1,167 @@
+"""Levels and value, an evaluation and a comparison. The figures are worked out from the baskets."""
+
+import pyarrow as pa
+import pytest
+from click.testing import CliRunner
+
+import fpdist
+from fpdist.cli import main
+from fpdist.engine.folder import Folder
+from fpdist.engine.spark.folder import spark_folder
+from fpdist.inputs.keywords import read_any
+from fpdist.model import questions
+from fpdist.model.analysis import write_analysis
+from fpdist.report.page import page_of, page_of_analysis, page_of_folder
+from fpdist.settings import Settings
+from tests.report.browsing import chart, column, dots, download, fits_the_window, rules
+
+PRODUCTS = {
+    "item": [1, 2, 3, 4],
+    "name": ["Dry gin", "Tonic water", "Rye bread", "Butter"],
+    "category": ["spirits", "mixers", "bakery", "dairy"],
+}
+PRICES = {1: 20.0, 2: 2.0, 3: 3.0, 4: 1.0}
+
+
+def read(data, **columns):
+    return read_any(data, {}, **columns)[0]
+
+
+def sentences(page):
+    return page.locator("#rules .sentence").all_text_contents()
+
+
+def figures(page):
+    names, numbers = (page.locator(f"#found {tag}").all_text_contents() for tag in ("dt", "dd"))
+    return dict(zip(names, numbers, strict=True))
+
+
+def shop(**parameters):
+    """80 baskets of two items, and 20 of one."""
+    baskets = [[1, 2]] * 20 + [[3, 4]] * 60 + [[3]] * 20
+    table = pa.table({"items": baskets, "paid": [[PRICES[i] for i in b] for b in baskets]})
+    options = {"item_info": PRODUCTS, "name_cols": "name", "min_confidence": 0.5, **parameters}
+    return fpdist.mine(table, min_count=5, **options)._model
+
+
+def test_value_leads_and_lift_is_adjusted(open_html):
+    model = shop(value_col="paid", significance=0.05)
+    page = open_html(page_of(model).html)
+    assert page.text_content("th[aria-sort]") == "Extra value"
+    assert rules(page)[:2] == [("Tonic water", "Dry gin"), ("Butter", "Rye bread")]
+    assert sentences(page)[0] == (
+        "Of the 20 baskets with Tonic water, 20 (100%) also had Dry gin, 5 times the usual rate "
+        "and 4 times that of baskets of like size. In those 20, Dry gin came to 400.00."
+    )
+    titles = ["Lift", "Adjusted lift", "Value", "“Then” value", "Extra value"]
+    first = [column(page, title)[0] for title in titles]
+    assert first == ["5.00", "4.00", "440.00", "400.00", "300.00"]
+    assert float(download(page)[0]["extra_value"]) == pytest.approx(300)
+    assert "allows for basket size" in page.text_content("#trust")
+    assert "at most 5%" in page.text_content("#trust")
+    for width in [1400, 1160, 740]:
+        page.set_viewport_size({"width": width, "height": 800})
+        fits_the_window(page)
+        assert page.locator("#rules td").first.bounding_box()["width"] > 250
+
+    page = open_html(page_of(model, 1).html)
+    assert rules(page) == [("Tonic water", "Dry gin")]
+
+
+def test_levels_are_shown_and_can_be_chosen(open_html):
+    page = open_html(page_of(shop(levels=["item", "category"])).html)
+    assert "Items count at the levels item and category." in page.text_content("#summary")
+    assert "not tested against chance" in page.text_content("#trust")
+    assert "--significance" in page.text_content("#trust")
+    assert ("Dry gin", "mixers") in rules(page)
+    page.select_option("[name=level]", "category")
+    page.fill("[name=antecedent]", "Spirits")
+    assert rules(page) == [("spirits", "mixers")]
+    assert page.locator("#rules .item").first.get_attribute("data-level") == "category"
+    assert download(page)[0]["antecedent"] == "{category=spirits}"
+
+
+def test_an_evaluation_stands_beside_the_mined_figures(open_html):
+    mined = [["a", "b"]] * 4 + [["c", "d"]] * 3 + [["e", "f"]] * 2 + [["b"], ["d"], ["f"]] * 3
+    model = fpdist.mine(mined, min_count=2)._model
+    later = [["a", "b"]] * 9 + [["a"]] + [["c"]] * 3 + [["c", "d"]] + [["f"]] * 6
+    page = open_html(page_of_analysis(questions.evaluate(model, read(later))).html)
+    assert figures(page) == {"new baskets": "20", "rules": "3", "hold": "1", "never fired": "1"}
+    assert "the top 5 recommendations had it 50.0% of the time" in page.text_content("#summary")
+    assert rules(page) == [("a", "b"), ("c", "d"), ("e", "f")]
+    assert page.locator(".outcome").all_text_contents() == ["holds", "fell short", "never fired"]
+    assert column(page, "Mined confidence") == ["100%"] * 3
+    assert column(page, "Confidence") == ["90.0%", "25.0%", "n/a"]
+    assert column(page, "Mined lift") == ["2.57", "3.00", "3.60"]
+    assert column(page, "Lift") == ["2.00", "5.00", "n/a"]
+    assert sentences(page)[2] == "No new basket had e. When mined, the rule held 100% of the time."
+    assert sorted(dots(page)) == [[100, 25], [100, 90]]
+
+    page.select_option("[name=outcome]", "never fired")
+    [row] = download(page)
+    assert (row["freq"], row["confidence"], row["mined_confidence"]) == ("0", "", "1")
+
+
+@pytest.fixture(scope="module")
+def comparison():
+    """In the north, tea has parted from milk. The south is as it was."""
+
+    def side(together):
+        north = [["tea", "milk"]] * together + [["tea"], ["milk"]] * (100 - together)
+        north += [["jam"]] * (100 + together)
+        south = [["tea", "milk"]] * 50
+        table = pa.table({"items": north + south, "shop": ["north"] * 300 + ["south"] * 50})
+        return read(table, segment_cols=("shop",))
+
+    settings = Settings(min_count=10, min_confidence=0.5, segment_cols=("shop",))
+    return questions.compare(side(90), side(20), settings)
+
+
+def test_a_comparison_shows_what_changed(comparison, open_html):
+    page = open_html(page_of_analysis(comparison).html)
+    assert figures(page)["changed rules"] == "2"
+    page.fill("[name=antecedent]", "TEA")
+    assert sentences(page) == [
+        "Of the baskets in north with tea, those that also had milk were 90% before (90 of 100) "
+        "and 20% after (20 of 100)."
+    ]
+    assert (column(page, "Change"), column(page, "Extra baskets")) == (["-70 pts"], ["-70"])
+    assert page.text_content(".outcome") == "fell"
+    assert dots(page) == [[90, 20]]
+
+    page.select_option("[name=table]", label="Changed combinations")
+    page.fill("[name=search]", "milk")
+    page.reload()
+    assert page.text_content("#count") == "1 of 2 changed combinations"
+    assert sentences(page) == [
+        "Of all baskets in north, those with milk and tea were 30% before (90 baskets) and 6.7% "
+        "after (20 baskets)."
+    ]
+    [row] = download(page)
+    assert (row["shop"], row["items"], row["freq_after"]) == ("north", "{milk, tea}", "20")
+    assert chart(page, "#network").is_hidden()
+
+
+def test_the_command_opens_a_comparison(comparison, tmp_path):
+    write_analysis(comparison, Folder(str(tmp_path / "changes")))
+    arguments = ["report", str(tmp_path / "changes"), "-o", str(tmp_path / "page.html")]
+    assert CliRunner().invoke(main, arguments).exit_code == 0
+    assert (tmp_path / "page.html").read_text("utf-8") == page_of_analysis(comparison).html
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_an_analysis_without_rows_says_so():
+    same = read([["a", "b"]] * 5 + [["a"], ["b"]] * 5)
+    nothing = questions.compare(same, same, Settings(min_count=2))
+    assert "Nothing changed by more than chance explains" in page_of_analysis(nothing).html
+    model = fpdist.mine([["a"], ["b"]], min_count=1)._model
+    assert "no rules to check" in page_of_analysis(questions.evaluate(model, same)).html
+    with pytest.raises(fpdist.UsageError, match="no report on what related wrote"):
+        page_of_analysis(questions.related(model))
+
+
+@pytest.mark.slow
+def test_spark_gives_the_same_page_of_a_comparison(comparison, spark, tmp_path):
+    write_analysis(comparison, Folder(str(tmp_path / "changes")))
+    on_spark = page_of_folder(spark_folder(spark, str(tmp_path / "changes")))
+    assert on_spark == page_of_analysis(comparison)

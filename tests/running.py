@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ import pyarrow.parquet as pq
 
 ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
+RETAIL = (88162, 7589, 1859296, 5731)  # the `counts` of retail.dat at support 0.001, confidence 0.5
 
 
 def environment(**extra):
@@ -28,6 +30,9 @@ def start(*command, cwd=ROOT, **variables):
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
+        # As a terminal's foreground job, even if the tests themselves run in the background.
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
 
 

@@ -154,9 +154,9 @@ class Destination:
     def abandon(self, workspace: str) -> None:
         """Remove a failed run's workspace, unless it holds the only whole result."""
         old = f"{workspace}/old"
-        if self.files.exists(f"{old}/{POINTER}"):  # a swap file by file has begun
-            return
-        if not self.files.exists(old) or self.files.rename(old, self.path):
+        if not self.files.exists(old) or (
+            self.files.renames_atomically(old) and self.files.rename(old, self.path)
+        ):
             self.remove(workspace)
 
     def remove(self, workspace: str) -> None:
@@ -189,7 +189,7 @@ class Destination:
         for other in earlier:
             files.delete(f"{other}/owner")
         if files.exists(f"{self.path}/{self.manifest}"):
-            files.write_bytes(f"{old}/{POINTER}", b"")  # makes the folder, and marks its kind
+            files.write_bytes(f"{old}/{POINTER}", b"")  # this makes the folder
             files.write_bytes(self.pointer, workspace.removeprefix(self.prefix).encode())
             move([self.manifest], self.path, old)
             move(entries(self.path), self.path, old)
@@ -206,10 +206,9 @@ class Destination:
     def _between_renames(self) -> Iterator[str]:
         """The results that a swap of folders has moved aside and not replaced, newest first."""
         for workspace in reversed(self.workspaces()):
-            old = f"{workspace}/old"
             both = {"new", "old"} <= set(self.files.list(workspace))
-            if both and not self.files.exists(f"{old}/{POINTER}"):
-                yield old
+            if both and self.files.renames_atomically(workspace):
+                yield f"{workspace}/old"
 
     def _pointed_to(self) -> str | None:
         """The whole result in the workspace that the pointer names."""

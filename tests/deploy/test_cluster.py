@@ -38,7 +38,12 @@ class Cluster:
         )
         return start(
             *(BIN / "spark-submit", "--master", f"spark://127.0.0.1:{self.port}"),
-            *("--properties-file", ROOT / "conf/standalone.conf", *shipped),
+            *(
+                "--properties-file",
+                ROOT / "conf/standalone.conf",
+                "--load-spark-defaults",
+                *shipped,
+            ),
             *("--executor-memory=2g", "--conf=spark.ui.enabled=false"),
             *(f"--conf=spark.{jvm}.extraJavaOptions={quick}" for jvm in ("driver", "executor")),
             *(ROOT / "jobs/mine.py", *arguments),

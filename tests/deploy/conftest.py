@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.cli.conftest import fpdist  # noqa: F401
+from tests.cli.conftest import on_spark  # noqa: F401
 
 
 class Servers:

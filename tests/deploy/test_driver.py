@@ -13,7 +13,7 @@ from click.testing import CliRunner
 from fpdist.cli.failure import reported
 from tests.running import BIN, counts, finish, run, start
 
-ON_SPARK = "--spark-conf=spark.master=local[2]"
+ON_SPARK = "--engine=spark"
 
 
 def test_ctrl_c_is_130_whatever_error_it_turns_into():

@@ -32,12 +32,14 @@ def answer(path):
     return found, {row.antecedent[0] for row in model.associationRules.collect()}
 
 
-def test_mine_overwrite_export_report_load_and_recommend(servers, home, fpdist, datasets, tmp_path):
+def test_mine_overwrite_export_report_load_and_recommend(
+    servers, home, on_spark, datasets, tmp_path
+):
     retail, out = servers.copy(datasets / "retail.dat", f"{home}/retail.dat"), f"{home}/out"
-    fpdist("mine", retail, "-o", out, "--min-support=0.1", f"--report={out}/page.html")
+    on_spark("mine", retail, "-o", out, "--min-support=0.1", f"--report={out}/page.html")
     wanted = ("mine", retail, "-o", out, "--min-support=0.001", "--min-confidence=0.5")
-    assert "already exists" in fpdist(*wanted, code=2)
-    fpdist(*wanted, "--overwrite", "--export=csv", "--export=jsonl", f"--report={home}/page.html")
+    assert "already exists" in on_spark(*wanted, code=2)
+    on_spark(*wanted, "--overwrite", "--export=csv", "--export=jsonl", f"--report={home}/page.html")
     assert servers.list(home) == ["out", "page.html", "retail.dat"]
 
     here = servers.copy(out, tmp_path / "out")
@@ -51,9 +53,21 @@ def test_mine_overwrite_export_report_load_and_recommend(servers, home, fpdist, 
     assert (model.freqItemsets.count(), model.associationRules.count()) == (7589, 5731)
     (tmp_path / "new.dat").write_text("48\n")
     new = servers.copy(tmp_path / "new.dat", f"{home}/new.dat")
-    fpdist("recommend", out, new, "-o", f"{home}/offers", "--top=1", "--export=csv")
+    on_spark("recommend", out, new, "-o", f"{home}/offers", "--top=1", "--export=csv")
     (row,) = rows(servers.copy(f"{home}/offers", tmp_path / "offers") / "recommendations")
     assert [best["item"] for best in row["recommendations"]] == ["39"]
+
+
+def test_exports_are_text_where_hadoop_compresses_output(servers, on_spark, tmp_path):
+    (tmp_path / "in.dat").write_text("1\n")
+    out, compress = servers.new_folder("hdfs"), "mapreduce.output.fileoutputformat.compress"
+    servers.spark.conf.set(compress, "true")
+    try:
+        on_spark("mine", f"file:{tmp_path}/in.dat", "-o", out, "--min-count=1", "--export=csv")
+    finally:
+        servers.spark.conf.unset(compress)
+    text = servers.copy(f"{out}/itemsets.csv", tmp_path / "out.csv").read_text("utf-8-sig")
+    assert [line.split(",")[:2] for line in text.splitlines()] == [["items", "freq"], ["{1}", "1"]]
 
 
 def test_a_model_is_saved_and_replaced(servers, home):
@@ -104,15 +118,17 @@ def test_an_overwrite_killed_at_any_step_leaves_a_whole_result(servers, home, tm
     assert len(seen) > 5
 
 
-def test_a_folder_that_the_user_may_not_write_fails_before_mining(servers, fpdist, tmp_path):
+def test_a_folder_that_the_user_may_not_write_fails_before_mining(servers, on_spark, tmp_path):
     (tmp_path / "in.dat").write_text("1 2\n")
-    output = fpdist("mine", f"file:{tmp_path}/in.dat", "-o", "hdfs:///out", "--min-count=1", code=1)
+    output = on_spark(
+        "mine", f"file:{tmp_path}/in.dat", "-o", "hdfs:///out", "--min-count=1", code=1
+    )
     assert "Permission denied: user=analyst, access=WRITE" in output
     assert "INFO count" not in output
     assert "\tat " not in output
 
 
-def test_order_lines_and_arrays_from_postgresql(servers, fpdist, tmp_path):
+def test_order_lines_and_arrays_from_postgresql(servers, on_spark, tmp_path):
     url = f"jdbc:postgresql://127.0.0.1:{servers.port + 29}/postgres"
     lines = [(order, item) for order, basket in enumerate(OLD) for item in basket]
     frame = servers.spark.createDataFrame(lines, "id int, item string")
@@ -124,6 +140,6 @@ def test_order_lines_and_arrays_from_postgresql(servers, fpdist, tmp_path):
     ]:
         out = f"file:{tmp_path / name}"
         options = [f"--option={o}" for o in (f"dbtable={table}", "user=analyst", "password=s3cr3t")]
-        output = fpdist("mine", url, *options, *layout, "-o", out, "--min-count=1")
+        output = on_spark("mine", url, *options, *layout, "-o", out, "--min-count=1")
         assert answer(out) == OLD_ANSWER
         assert "s3cr3t" not in output + str(manifest(tmp_path / name))

@@ -32,6 +32,11 @@ def is_our_manifest(files: Files, path: str) -> bool:
 
 def foreign_files(files: Files, folder: str, manifest: str) -> Iterator[str]:
     """The paths within an output folder that fpdist does not write."""
+    # Some object stores go on listing a folder for a while after its last file has gone.
+    return (n for n in _foreign_names(files, folder, manifest) if files.exists(f"{folder}/{n}"))
+
+
+def _foreign_names(files: Files, folder: str, manifest: str) -> Iterator[str]:
     for name in files.list(folder):
         path = f"{folder}/{name}"
         if name in _TABLES and files.is_folder(path):

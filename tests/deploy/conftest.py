@@ -29,8 +29,11 @@ class Servers:
     def list(self, folder):
         """The names that hold a file: SeaweedFS takes its time to forget an empty folder."""
         system, path = self._at(folder)
-        paths = [status.getPath() for status in system.listStatus(path)]
-        return sorted(path.getName() for path in paths if system.listFiles(path, True).hasNext())
+        files, names = system.listFiles(path, True), set()
+        while files.hasNext():
+            inner = files.next().getPath().toUri().getPath().removeprefix(path.toUri().getPath())
+            names.add(inner.split("/")[1])
+        return sorted(names)
 
     def _at(self, place):
         path = self._hadoop.Path(f"file:{place}" if isinstance(place, Path) else place)

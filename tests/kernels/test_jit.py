@@ -69,15 +69,15 @@ def python(code, folder, cache):
 @pytest.mark.slow
 def test_a_copy_at_another_path_compiles_nothing_and_adds_nothing(tmp_path):
     code = """if True:
-        import numpy as np, fpdist.kernels.fisher as fisher
+        import numpy as np, fpdist.kernels.tails as tails
         both, left, right, total, out = np.array([[1.0], [1], [1], [4], [0]])
-        fisher.upper_tail(both, left, right, total, out)
-        print(fisher.__file__, round(out[0], 9), len(fisher.upper_tail.stats.cache_hits))"""
+        tails.upper_tail(both, left, right, total, out)
+        print(tails.__file__, round(out[0], 9), len(tails.upper_tail.stats.cache_hits))"""
     cached = []
     for hits, folder in enumerate([tmp_path / "application-1", tmp_path / "application-2"]):
         shutil.copytree(Path(fpdist.__file__).parent, folder / "fpdist", copy_function=shutil.copy)
         said = python(code, folder, tmp_path / "cache").decode()
-        assert said == f"{folder}/fpdist/kernels/fisher.py 0.25 {hits}\n"
+        assert said == f"{folder}/fpdist/kernels/tails.py 0.25 {hits}\n"
         cached.append({file: file.stat().st_mtime for file in tmp_path.glob("cache/*/**/*.*")})
     assert cached[0] == cached[1]
 

@@ -26,6 +26,8 @@ class RuleArray:
     @classmethod
     def concat(cls, parts: Sequence["RuleArray"]) -> "RuleArray":
         parts = [part for part in parts if len(part)]
+        if len(parts) == 1:
+            return parts[0]
         names = parts[0].measured if parts else ()
         return cls(
             ItemsetArray.concat([part.antecedents for part in parts]),

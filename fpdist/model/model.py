@@ -238,10 +238,9 @@ class Model:
 
 
 def top_rules(dictionary: ItemDictionary, blocks: list[RuleArray]) -> RuleArray:
-    return RuleArray.concat([r.best(TOP_RULES, dictionary) for r in blocks]).best(
-        TOP_RULES, dictionary
-    )
+    return RuleArray.concat(blocks).best(TOP_RULES, dictionary)
 
 
 def _measure(dictionary: ItemDictionary, rules: RuleArray) -> Measured[RuleArray, RuleArray]:
-    return Measured(rules, np.bincount(dictionary.segment_of(rules.consequents)), rules)
+    found = np.bincount(dictionary.segment_of(rules.consequents))
+    return Measured(rules, found, top_rules(dictionary, [rules]))

@@ -154,13 +154,14 @@ def _write_itemsets(
 def _write_rules(
     folder: Folder, run_id: str, schema: Schema, task: int, blocks: Iterator[RuleArray]
 ) -> list[tuple[int, RuleArray]]:
-    found, top = 0, RuleArray.concat([])
+    found, tops = 0, []
 
     def batches() -> Iterator[pa.RecordBatch]:
-        nonlocal found, top
+        nonlocal found
         for rules in blocks:
-            found, top = found + len(rules), top_rules(schema.dictionary, [top, rules])
+            found += len(rules)
+            tops.append(top_rules(schema.dictionary, [rules]))
             yield from schema.rule_batches(rules)
 
     folder.write_batches(stored.RULES, f"{task:05}-{run_id}", batches())
-    return [(found, top)]
+    return [(found, top_rules(schema.dictionary, tops))]

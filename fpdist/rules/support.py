@@ -54,7 +54,8 @@ class ItemsetTable:
         members = [sizes(block, 2, longest) for block in families]
         rows = len(singles) + int(sum(some.sum() for some in members))
         widest = (
-            some @ f.lengths.clip(max=longest) for some, f in zip(members, families, strict=True)
+            (some * f.lengths.clip(max=longest)).sum()
+            for some, f in zip(members, families, strict=True)
         )
         # Filled in place, which takes half the memory of joining. Unused pages cost nothing.
         out, row = ItemsetArray.allocate(rows, len(singles) + int(sum(widest))), 0

@@ -44,22 +44,31 @@ def levels(mllib_count: int) -> None:
     table.row("pyfim", 50, found[0], took, rows, time, took / time)
 
     spark, output = Estimator().spark, str(WORK / "levels")
-    frames = [spark.read.parquet(str(_folder(n, pa.table({"items": b})))) for n, b in [("fruithut", baskets), ("extended", extended)]]
+    frames = [
+        spark.read.parquet(str(_folder(n, pa.table({"items": b}))))
+        for n, b in [("fruithut", baskets), ("extended", extended)]
+    ]
     path = str(datasets() / "fruithut_items.csv")
 
     def write(estimator: Any, frame: Any) -> None:
         estimator.fit(frame).freqItemsets.write.mode("overwrite").parquet(output)
 
     def theirs(count: int) -> None:
-        write(mllib_job.FPGrowth(minSupport=(count - 0.5) / len(baskets), numPartitions=8), frames[1])
+        write(
+            mllib_job.FPGrowth(minSupport=(count - 0.5) / len(baskets), numPartitions=8), frames[1]
+        )
 
-    on_spark = partial(write, fpdist.FPGrowth(itemInfo=path, levels=LEVELS, minCount=mllib_count), frames[0])
+    on_spark = partial(
+        write, fpdist.FPGrowth(itemInfo=path, levels=LEVELS, minCount=mllib_count), frames[0]
+    )
     for _ in range(3):
         theirs(20_000)
         on_spark()
     time, rows = seconds(on_spark, 3), spark.read.parquet(output).count()
     took = seconds(partial(theirs, mllib_count))
-    table.row("MLlib", mllib_count, spark.read.parquet(output).count(), took, rows, time, took / time)
+    table.row(
+        "MLlib", mllib_count, spark.read.parquet(output).count(), took, rows, time, took / time
+    )
 
 
 def values() -> None:
@@ -67,7 +76,14 @@ def values() -> None:
     retail = ("--basket-col", "InvoiceNo", "--item-col", "StockCode", "--where", "Quantity > 0")
     cases: dict[str, Any] = {
         "online_retail": (
-            (datasets() / "online_retail.csv.gz", *retail, "--min-support", 0.005, "--min-confidence", 0.5),
+            (
+                datasets() / "online_retail.csv.gz",
+                *retail,
+                "--min-support",
+                0.005,
+                "--min-confidence",
+                0.5,
+            ),
             "Quantity * UnitPrice",
         ),
         "20 million lines": (
@@ -79,7 +95,14 @@ def values() -> None:
     for name, (arguments, value) in cases.items():
         for engine, repeats in [("local", 3), ("spark", 1)]:
             plain, valued = (
-                float(np.median([succeeded(cold.command(*arguments, *more, engine=engine)).seconds for _ in range(repeats)]))
+                float(
+                    np.median(
+                        [
+                            succeeded(cold.command(*arguments, *more, engine=engine)).seconds
+                            for _ in range(repeats)
+                        ]
+                    )
+                )
                 for more in [(), ("--value-col", value)]
             )
             table.row(name, engine, plain, valued, valued / plain)
@@ -116,7 +139,11 @@ def _priced(baskets: int) -> Path:
 
 def _item_table(rows: int) -> Path:
     number = np.arange(rows)
-    columns = {"item": ("sku", number), "category": ("c", number % 2000), "department": ("d", number % 100)}
+    columns = {
+        "item": ("sku", number),
+        "category": ("c", number % 2000),
+        "department": ("d", number % 100),
+    }
     texts = {
         name: pc.binary_join_element_wise(prefix, pa.array(codes).cast(pa.string()), "")
         for name, (prefix, codes) in columns.items()

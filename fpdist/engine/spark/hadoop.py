@@ -4,6 +4,7 @@ PySpark has no public way to Hadoop's FileSystem, or to the JVM at all, so this 
 private `_jvm` and `_jsparkSession`.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from typing import Any
@@ -60,10 +61,14 @@ class HadoopFiles:
 
     def local_path(self, path: str) -> str | None:
         """What Python calls this path, if it is on the local disk."""
+        if re.match(r"file:/[^/]", path):  # as `resolve` gives it, so the JVM need not be asked
+            return path.removeprefix("file:")
         with self._at(path) as (_, location):
             return _on_local_disk(location)
 
     def exists(self, path: str) -> bool:
+        if local := self.local_path(path):
+            return _LOCAL.exists(local)
         with self._at(path) as (system, location):
             return bool(system.exists(location))
 
@@ -73,6 +78,8 @@ class HadoopFiles:
             self._conf.set(key, str(value))
 
     def is_folder(self, path: str) -> bool:
+        if local := self.local_path(path):
+            return _LOCAL.is_folder(local)
         with self._at(path) as (system, location):
             return bool(system.isDirectory(location))
 

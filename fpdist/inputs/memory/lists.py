@@ -10,10 +10,12 @@ import pyarrow as pa
 
 from fpdist.errors import DataError
 from fpdist.inputs import cells
+from fpdist.kernels.text import split_at_zeros
 
 _CONVERSION_ERRORS = (pa.ArrowException, OverflowError, TypeError, ValueError)
 # What Arrow reads as a list by itself.
 _NATIVE = {list, tuple, set, type(None)}
+_LONG_BASKET = 16
 _PLAIN = {str: pa.string(), int: pa.int64()}
 
 
@@ -30,6 +32,8 @@ def list_array(baskets: Iterable[Any]) -> pa.Array | pa.ChunkedArray:
     first = next(filterfalse(is_missing, _items(rows)), "")
     if isinstance(first, tuple):
         return _of_tuples(rows, first)
+    if isinstance(first, str) and (texts := _of_long_texts(rows)) is not None:
+        return texts
     try:
         # With a type, Arrow saves a pass. It then refuses a number among text, but would cut 2.5
         # among integers, so other items have their types checked.
@@ -40,6 +44,24 @@ def list_array(baskets: Iterable[Any]) -> pa.Array | pa.ChunkedArray:
     except _CONVERSION_ERRORS as error:
         _one_type(_items(rows))
         raise _unreadable(error) from None
+
+
+def _of_long_texts(rows: list[Any]) -> pa.Array | None:
+    """Long baskets of nothing but text: `str.join` reads them twice as fast as Arrow does."""
+    try:
+        sample = rows[:: len(rows) // 100 + 1]
+        if sum(map(len, sample)) < _LONG_BASKET * len(sample):
+            return None
+        joined = np.frombuffer("\0".join(map("\0".join, filter(None, rows))).encode(), np.uint8)
+        lengths = np.fromiter(map(len, rows), np.int64, len(rows))
+    except (TypeError, UnicodeError):
+        return None
+    items = int(lengths.sum())
+    data, offsets = np.empty(len(joined), np.uint8), np.zeros(items + 1, np.int32)
+    if len(joined) >= 2**31 or split_at_zeros(joined, data, offsets) != items:
+        return None
+    texts = pa.StringArray.from_buffers(items, pa.py_buffer(offsets), pa.py_buffer(data))
+    return cells.lists_of(lengths, texts)
 
 
 def _of_tuples(rows: list[Any], first: tuple[Any, ...]) -> pa.Array:

@@ -136,12 +136,6 @@ class HadoopFiles:
                 with closing(system.open(self._path(part))) as stream:
                     self._jvm.org.apache.commons.io.IOUtils.copyLarge(stream, whole)
 
-    def download(self, path: str, local: str) -> None:
-        """Copy a file or folder to a path on the local disk that does not exist yet."""
-        with self._at(path) as (system, location):
-            copy = self._jvm.org.apache.hadoop.fs.FileUtil.copy
-            copy(system, location, self._disk, self._path(f"file:{local}"), False, self._conf)
-
     def _holds(self, path: str, name: str) -> bool:
         # HDFS denies all but its superuser a look below a file.
         return self.is_folder(path) and self.exists(f"{path}/{name}")

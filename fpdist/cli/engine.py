@@ -82,7 +82,7 @@ def _need(request: Request) -> str | None:
 
     from fpdist.inputs.reader import needs_spark
 
-    return next(filter(None, map(needs_spark, request.sources)), None)
+    return next(filter(None, map(needs_spark, request.all_sources)), None)
 
 
 def _is_submitted() -> bool:

@@ -1,10 +1,8 @@
 """What every command does around its work: read, publish and export. This job runs in process."""
 
-import json
-import secrets
-from collections import Counter
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
@@ -19,18 +17,19 @@ from fpdist.engine.files import Files, LocalFiles
 from fpdist.engine.folder import Folder
 from fpdist.inputs import reader
 from fpdist.inputs.baskets import Baskets
-from fpdist.inputs.secrets import redact
+from fpdist.inputs.items import Cleaning
+from fpdist.model.item_table import ItemTable
 from fpdist.model.manifest import METADATA, not_a_result
 from fpdist.model.model import Model
 from fpdist.model.publish import Destination, published, publishing
 from fpdist.model.reader import read_manifest, read_model
-from fpdist.model.writer import checked_files
 from fpdist.report.destination import check_destination
 from fpdist.settings import Settings
-from fpdist.version import __version__
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
+
+    from fpdist.report.page import Page
 
 
 class Job:
@@ -59,23 +58,27 @@ class Job:
 
     def open_result(self) -> Model:
         self.log.stage("open the result")
-        return read_model(self.folder(published(self.files, self.request.result)))
+        return read_model(self.folder(self.request.result))
 
     def reaches(self, path: str) -> bool:
         return not is_uri(path)
 
     def check_first_rows(self, settings: Settings | None) -> None:
         """Refuse what the start of local files shows. Without settings, the result's apply."""
-        request, segment_cols = self.request, settings.segment_cols if settings else ()
-        if request.result and self.reaches(request.result):
+        request, like = self.request, None
+        if request.record and request.result and self.reaches(request.result):
             folder = self.folder(published(self.files, request.result))
             if run := read_manifest(folder):
-                segment_cols = run.settings.segment_cols
+                settings, like = run.settings, run.input
             elif not folder.list(METADATA):  # MLlib's model has no more than that
                 raise not_a_result(request.result)
-        weight_col = settings.weight_col if settings else None
+        if not settings:
+            return
         for source in request.sources:
-            reader.check(source, request.layout, segment_cols=segment_cols, weight_col=weight_col)
+            reader.check(source, request.layout, like=like, **request.columns(settings))
+        if (table := request.item_table) and not reader.needs_spark(table):
+            item_col = request.layout.item_col
+            ItemTable.of(reader.read_table(table), settings, pa.string(), Cleaning(), item_col)
 
     def check_destinations(self) -> None:
         """Refuse, before any work is done, a folder or a page that may not be replaced."""
@@ -88,11 +91,27 @@ class Job:
     def check_table(self, table: str, columns: Iterable[str]) -> None:
         """Refuse a catalog table that may not be replaced."""
 
-    def read(self, **options: Any) -> list[Baskets]:
-        self.check_destinations()
+    def read(
+        self, settings: Settings, like: Mapping[str, Any] | None = None, keep_key: bool = False
+    ) -> list[Baskets]:
+        """Each input, read `like` a result's or else like the first."""
+        request, read = self.request, []
         self.log.stage("open the input")
-        sources, layout = self.request.sources, self.request.layout
-        return [reader.read_baskets(each, layout, spark=self.spark, **options) for each in sources]
+        options = {"spark": self.spark, "keep_key": keep_key, **request.columns(settings)}
+        for source in request.sources:
+            baskets = reader.read_baskets(source, request.layout, like=like, **options)
+            like = like or baskets.description
+            read.append(replace(baskets, description=baskets.description | {"engine": self.engine}))
+        return read
+
+    def read_item_table(self) -> pa.Table | None:
+        source = self.request.item_table
+        return reader.read_table(source, self.spark) if source else None
+
+    def write_report(self, page: "Page") -> None:
+        assert self.request.report is not None
+        page.write(self.request.report, self.files)
+        self.written.append(self.request.report)
 
     @contextmanager
     def publishing(self, read: Sequence[Baskets] = ()) -> Iterator[Folder]:
@@ -111,58 +130,6 @@ class Job:
             ) as staged,
         ):
             yield self.folder(staged)
-
-    def write_table(
-        self,
-        staged: Folder,
-        table: str,
-        batches: Dataset[pa.RecordBatch],
-        empty: pa.RecordBatch,
-        count: Callable[[pa.RecordBatch], Counter[str]],
-    ) -> Counter[str]:
-        """Write Parquet, check it, and give the sum of what `count` finds in the batches."""
-        local, stem = staged.on_the_tasks_disk(), secrets.token_hex(8)
-
-        def counted(
-            _: int, some: Iterator[pa.RecordBatch]
-        ) -> Generator[pa.RecordBatch, None, Counter[str]]:
-            total = Counter[str]()
-            for batch in filter(len, some):
-                total.update(count(batch), rows=len(batch))
-                yield batch
-            return total
-
-        def write(task: int, some: Iterator[pa.RecordBatch]) -> list[Counter[str]]:
-            totals = []
-
-            def passed_on() -> Iterator[pa.RecordBatch]:
-                totals.append((yield from counted(task, some)))
-
-            assert local is not None
-            local.write_batches(table, f"{task:05}-{stem}", passed_on())
-            return totals
-
-        if local:
-            total = sum(batches.map_partitions_with_index(write).collect(), Counter())
-        else:
-            kept, totals = batches.persist_with_summaries(counted)
-            if total := sum(totals, Counter()):
-                staged.write_dataset(table, kept, empty.schema)
-        if not total:
-            staged.write_table(table, stem, pa.table(empty))
-        checked_files(local or staged, {table: total["rows"]})
-        return total
-
-    def write_record(self, staged: Folder, figures: dict[str, Any]) -> None:
-        """The file that says what a folder made from a result is."""
-        record = figures | {
-            "result": redact(self.request.result),
-            "engine": self.engine,
-            "fpdist_version": __version__,
-        }
-        staged.write_text(
-            self.request.record, json.dumps(record, indent=2, ensure_ascii=False) + "\n"
-        )
 
     def export(self, staged: Folder, table: Export) -> None:
         for kind in dict.fromkeys(self.request.export):

@@ -6,7 +6,6 @@ import click
 
 from fpdist.cli import options
 from fpdist.cli.engine import started
-from fpdist.errors import UsageError
 from fpdist.model.manifest import MANIFEST
 
 
@@ -17,9 +16,9 @@ from fpdist.model.manifest import MANIFEST
         "What to mine": options.MINING,
         "Input": options.INPUT,
         "Output": [
-            *options.OUTPUT,
+            *options.output(),
             options.option("rules", "Write rules as well as itemsets.", bool, default=True),
-            options.option("report", "Also write an HTML page about the result.", metavar="FILE"),
+            options.REPORT,
         ],
         "Run": options.RUN,
     },
@@ -33,11 +32,6 @@ def mine(**values: Any) -> None:
     fpdist mine orders.csv --basket-col order --item-col item --output out --top-k 1000
     """
     settings = options.build_settings(values)
-    if not (settings.min_support or settings.min_count or settings.top_k):
-        raise UsageError(
-            "Say how frequent an itemset must be: give `min_support` (a share of the baskets, such "
-            "as 0.01), `min_count` (a number of baskets) or `top_k` (a number of itemsets)."
-        )
     request = options.Request.of(MANIFEST, values, {"path": values["input"]})
     with started(request, settings) as job:
         from fpdist.cli import mining_job  # while any JVM starts

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from dataclasses import replace
 
 import pyarrow as pa
 
@@ -11,7 +10,12 @@ from fpdist.cli import summary
 from fpdist.cli.exports.names import names_of
 from fpdist.cli.exports.table import Export, best_first
 from fpdist.cli.job import Job
+from fpdist.cli.labels import Labels
+from fpdist.cli.options import flag
+from fpdist.cli.terminal import say
 from fpdist.columns import ANTECEDENT, CONSEQUENT, FREQ, ITEMS
+from fpdist.errors import spell
+from fpdist.model.advice import FEW_RULES, why_few_rules
 from fpdist.model.fit import fit
 from fpdist.model.manifest import ITEMSETS, RULES, Manifest
 from fpdist.model.model import Model
@@ -27,24 +31,27 @@ def run(job: Job, settings: Settings, rules: bool) -> None:
     on_stage = compile_meanwhile(job, settings, rules)
     for table in [ITEMSETS, RULES] if rules else [ITEMSETS]:
         job.check_table(table, _LISTS[table] + _ORDER[table])
-    (baskets,) = job.read(segment_cols=settings.segment_cols, weight_col=settings.weight_col)
+    job.check_destinations()
+    item_info = job.read_item_table()
+    (baskets,) = job.read(settings)
 
     with job.publishing([baskets]) as staged:
-        baskets = replace(baskets, description=baskets.description | {"engine": job.engine})
-        model = fit(baskets, settings, min_baskets=job.request.min_baskets, on_stage=on_stage)
+        least = job.request.min_baskets
+        model = fit(baskets, settings, item_info=item_info, min_baskets=least, on_stage=on_stage)
         run, top = write_model(model, staged, rules=rules, on_stage=on_stage)
         names = names_of(model.dictionary.values, model.names)
         for export in _exports(model, run, names) if job.request.has_exports else []:
             job.export(staged, export)
 
-    if report := job.request.report:
+    if job.request.report:
         from fpdist.report.page import page_of
 
         job.log.stage("write the report")
-        page_of(model, with_rules=rules).write(report, job.files)
-        job.written.append(report)
+        job.write_report(page_of(model, with_rules=rules))
+    advice = list(_advice(job, model, run))
     job.log.done()
-    summary.show(run, model.settings, top.to_pylist(), names, job.written)
+    summary.show(run, top, Labels(names))
+    say(advice, job.written)
 
 
 def compile_meanwhile(job: Job, settings: Settings, rules: bool = True) -> Callable[[str], None]:
@@ -59,6 +66,14 @@ def compile_meanwhile(job: Job, settings: Settings, rules: bool = True) -> Calla
         job.log.stage(name)
 
     return on_stage
+
+
+def _advice(job: Job, model: Model, run: Manifest) -> Iterator[str]:
+    """If no rules were asked for, only an empty result needs a cause."""
+    if (run.rules or 0) < FEW_RULES and not (run.rules is None and run.itemsets):
+        job.log.stage("look for thresholds that give more rules")
+        if cause := why_few_rules(model, run.rules or 0):
+            yield spell(cause, flag)
 
 
 def _exports(model: Model, run: Manifest, names: pa.Table | None) -> Iterator[Export]:

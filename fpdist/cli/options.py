@@ -19,7 +19,7 @@ EXPORTS = ("csv", "jsonl")
 AUTO, LOCAL, SPARK = ENGINES = ("auto", "local", "spark")
 # A repeatable option takes one value each time.
 _PLURAL = re.compile(r"(.*_col|.*_field|option|level|column)s")
-_PATHS = ("path", "item_names", "item_info")
+_TABLE = "table:"
 _TABLE_NAME = re.compile(r"((\w+|`[^`]+`)\.)*\w+")
 
 
@@ -89,26 +89,54 @@ def _remember(context: click.Context, parameter: click.Parameter, value: Any) ->
     return value
 
 
+def without(options: Iterable[click.Option], *names: str) -> list[click.Option]:
+    return [each for each in options if each.name not in names]
+
+
+def output(required: bool = True) -> list[click.Option]:
+    return [
+        click.Option(
+            ["--output", "-o"], required=required, metavar="DIR", help="The folder to write."
+        ),
+        option("overwrite", "Replace an earlier result, once the new one is whole.", bool),
+        option(
+            "export", "Also put files of this kind in DIR.", click.Choice(EXPORTS), multiple=True
+        ),
+        option(
+            "export_table",
+            "Also write catalog tables whose names start with this, such as shop.basket.",
+            metavar="PREFIX",
+        ),
+    ]
+
+
+def top(help: str) -> click.Option:
+    return option("top", help, click.IntRange(min=1), default=5, show_default=True, metavar="K")
+
+
 MINING = [_of_parameter(parameter) for parameter in PARAMETERS.values()]
-INPUT = [_of_field(field) for field in (*fields(Layout), *fields(Source)) if field.name != "path"]
-OUTPUT = [
-    click.Option(["--output", "-o"], required=True, metavar="DIR", help="The folder to write."),
-    option("overwrite", "Replace an earlier result, once the new one is whole.", bool),
-    option("export", "Also put files of this kind in DIR.", click.Choice(EXPORTS), multiple=True),
+_READING = [_of_field(f) for f in (*fields(Layout), *fields(Source)) if f.name != "path"]
+_MIN_BASKETS = option(
+    "min_baskets",
+    "With fewer baskets than this, fail and leave the earlier result.",
+    click.IntRange(min=0),
+    default=1,
+    show_default=True,
+    metavar="INTEGER",
+)
+INPUT = [
+    *_READING,
     option(
-        "export_table",
-        "Also write catalog tables whose names start with this, such as shop.basket.",
-        metavar="PREFIX",
+        "item_info",
+        f"The item table, with a row per item: a file, or {_TABLE}NAME for one in the catalog.",
+        metavar="FILE",
     ),
-    option(
-        "min_baskets",
-        "With fewer baskets than this, fail and leave the earlier result.",
-        click.IntRange(min=0),
-        default=1,
-        show_default=True,
-        metavar="INTEGER",
-    ),
+    _MIN_BASKETS,
 ]
+# A result's letter case, attributes and item table apply to new baskets too.
+NEW_INPUT = without(INPUT, "ignore_case", "columns", "bins", "item_info")
+FILL = option("fill", "Top up the recommendations with best sellers.", bool)
+REPORT = option("report", "Also write an HTML page about the result.", metavar="FILE")
 RUN = [
     CONFIG,
     option(
@@ -126,7 +154,7 @@ RUN = [
 
 @dataclass(frozen=True)
 class Request:
-    """The values of the options INPUT, OUTPUT and RUN, as far as a command has them."""
+    """The options that say what to read and write, and where to run."""
 
     record: str
     """The file that makes the output a folder of this command. No other kind is replaced."""
@@ -143,6 +171,10 @@ class Request:
     export_table: str | None = None
     report: str | None = None
     min_baskets: int = 1
+    item_info: str | None = None
+    weight_col: str | None = None
+    value_col: str | None = None
+    """Like `weight_col`, it replaces the result's. An empty one means none."""
 
     @classmethod
     def of(cls, record: str, values: Mapping[str, Any], *inputs: Mapping[str, Any]) -> "Request":
@@ -168,14 +200,34 @@ class Request:
         if self.has_exports and not self.output:
             raise UsageError("The exports come on top of a folder. Give `output` too.")
 
+    def columns(self, settings: Settings) -> dict[str, Any]:
+        """The reader's arguments for the columns that these settings need."""
+        own = {"weight_col": self.weight_col, "value_col": self.value_col}
+        chosen = {n: getattr(settings, n) if own[n] is None else own[n] or None for n in own}
+        return {"segment_cols": settings.segment_cols, **chosen}
+
     @property
     def source(self) -> Source:
         return self.sources[0] if self.sources else Source(self.result)
 
     @property
     def input_paths(self) -> list[str]:
-        named = (getattr(source, name, None) for source in self.sources for name in _PATHS)
-        return list(filter(None, [self.result, *named]))
+        named = (path for source in self.sources for path in (source.path, source.item_names))
+        return list(filter(None, [self.result, self.item_info, *named]))
+
+    @property
+    def item_table(self) -> Source | None:
+        if self.item_info and self.item_info.startswith(_TABLE):
+            return Source(self.item_info.removeprefix(_TABLE), format="table")
+        return Source(self.item_info, encoding=self.source.encoding) if self.item_info else None
+
+    @property
+    def all_sources(self) -> list[Source]:
+        return list(filter(None, [*self.sources, self.item_table]))
+
+    @property
+    def uses_catalog(self) -> bool:
+        return bool(self.export_table) or any(s.format == "table" for s in self.all_sources)
 
     @property
     def has_exports(self) -> bool:
@@ -187,6 +239,14 @@ def _build(kind: type[T], values: Mapping[str, Any]) -> T:
 
 
 def build_settings(values: Mapping[str, Any]) -> Settings:
-    given = {name: values[name] for name in PARAMETERS}
-    given["measures"] = [name.strip() for word in values["measures"] for name in word.split(",")]
-    return Settings(**given)
+    given: dict[str, Any] = {name: values.get(name) for name in PARAMETERS}
+    given["measures"] = [
+        name.strip() for word in given["measures"] or () for name in word.split(",")
+    ]
+    settings = Settings(**given)
+    if not (settings.min_support or settings.min_count or settings.top_k):
+        raise UsageError(
+            "Say how frequent an itemset must be: give `min_support` (a share of the baskets, such "
+            "as 0.01), `min_count` (a number of baskets) or `top_k` (a number of itemsets)."
+        )
+    return settings

@@ -4,9 +4,12 @@ from typing import Any
 
 import click
 
+from fpdist.cli.compare import compare
+from fpdist.cli.evaluate import evaluate
 from fpdist.cli.failure import EXIT_CODES_HELP, reported
 from fpdist.cli.mine import mine
 from fpdist.cli.recommend import recommend
+from fpdist.cli.related import related
 from fpdist.cli.report import report
 from fpdist.cli.tree import tree
 from fpdist.version import __version__
@@ -20,7 +23,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[mine, recommend, report, tree],
+    commands=[mine, evaluate, compare, recommend, related, report, tree],
     epilog=EXIT_CODES_HELP,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -12,18 +12,11 @@ from fpdist.cli.engine import started
     cls=options.Sectioned,
     short_help="Recommend items for baskets, from a saved result.",
     sections={
-        # Letter case is treated as it was in mining.
-        "Input": [option for option in options.INPUT if option.name != "ignore_case"],
+        "Input": options.NEW_INPUT,
         "Output": [
-            options.option(
-                "top",
-                "The most items to recommend for a basket.",
-                click.IntRange(min=1),
-                default=5,
-                show_default=True,
-                metavar="K",
-            ),
-            *options.OUTPUT,
+            options.top("The most items to recommend for a basket."),
+            options.FILL,
+            *options.output(),
         ],
         "Run": options.RUN,
     },
@@ -36,8 +29,9 @@ def recommend(**values: Any) -> None:
     DIR/recommendations gets a row for each basket, with its key, its items and the best
     recommendations first.
     """
+    values |= {"weight_col": "", "value_col": ""}  # they play no part in scoring
     request = options.Request.of("recommend.json", values, {"path": values["input"]})
     with started(request) as job:
         from fpdist.cli import recommending_job  # while any JVM starts
 
-        recommending_job.run(job, values["top"])
+        recommending_job.run(job, values["top"], values["fill"])

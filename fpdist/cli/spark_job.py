@@ -20,6 +20,8 @@ from fpdist.engine.spark.dataset import SparkDataset
 from fpdist.engine.spark.folder import spark_folder
 from fpdist.engine.spark.hadoop import HadoopFiles
 
+# One prefix serves every command, since their tables' names differ.
+_KINDS = {"evaluate.json": "evaluated_", "compare.json": "changed_"}
 _TEXT = pa.schema({"value": pa.string()})
 
 
@@ -63,7 +65,8 @@ class SparkJob(Job):
             self.written.append(f"the table {target.name}")
 
     def _table(self, table: str) -> CatalogTable:
-        return CatalogTable(self.spark, f"{self.request.export_table}_{table}")
+        kind = _KINDS.get(self.request.record, "")
+        return CatalogTable(self.spark, f"{self.request.export_table}_{kind}{table}")
 
     def _write_file(
         self, folder: Folder, name: str, head: bytes, chunks: Dataset[pa.Array]

@@ -1,44 +1,40 @@
 """What `fpdist mine` prints when it is done: the counts, the best rules, and what to try next."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
-import click
 import pyarrow as pa
 from rich import box
 from rich.table import Table
 
-from fpdist.cli.options import flag
-from fpdist.cli.terminal import plain_console, printable
-from fpdist.inputs.secrets import redact
+from fpdist.cli.labels import Labels, Row, with_mirrors
+from fpdist.cli.terminal import plain_console, printable, say
+from fpdist.columns import ANTECEDENT, CONSEQUENT, FREQ
 from fpdist.model.manifest import Manifest
-from fpdist.report.wording import LEFT_OUT, counted
-from fpdist.settings import PARAMETERS, Settings
+from fpdist.report.wording import LEFT_OUT, counted, trust_in_rules
+from fpdist.settings import Settings
+
+SHOWN_RULES = 10
+_LOG_WIDTH = 120
 
 
-def show(
-    run: Manifest,
-    settings: Settings,
-    best: list[dict[str, Any]],
-    names: pa.Table | None,
-    written: list[str],
-) -> None:
-    console = plain_console()
-    for line in _counts(run, settings):
-        console.print(line, soft_wrap=True)
-    if best:
-        console.print(
-            _table(
-                best, settings, dict(zip(*names.to_pydict().values(), strict=True)) if names else {}
-            )
+def show(run: Manifest, top: pa.Table, labels: Labels) -> None:
+    settings, console = run.settings, plain_console()
+    rules = with_mirrors(top.to_pylist(), settings.segment_cols)[:SHOWN_RULES]
+    say(_counts(run, settings))
+    if rules:
+        console.width = console.width if console.is_terminal else _LOG_WIDTH
+        console.print(_table(rules, settings, labels))
+        say(_legend(rules, settings))
+    say(_hints(run, settings))
+
+
+def left_out_columns(description: dict[str, Any]) -> Iterator[str]:
+    if columns := description.get("unique_columns"):
+        yield (
+            f"Left out, since nearly every value is different: {', '.join(columns)}. To mine "
+            "them, name the columns with --column."
         )
-    say(_hints(run, settings), written)
-
-
-def say(lines: Iterable[str], written: list[str]) -> None:
-    for line in (*lines, *([f"Wrote {', '.join(written)}"] if written else [])):
-        click.echo(printable(redact(line)))
 
 
 def _counts(run: Manifest, settings: Settings) -> Iterator[str]:
@@ -49,36 +45,51 @@ def _counts(run: Manifest, settings: Settings) -> Iterator[str]:
     for reason, (noun, why) in LEFT_OUT.items():
         if number := run.left_out.get(reason):
             yield f"Left out {counted(number, noun)} {why}."
+    yield from left_out_columns(run.input)
+    if number := run.items_without_level:
+        items = ("at least " if number >= 1 << 16 else "") + counted(number, "item")
+        yield f"The item table gives no value at some level for {items}. Their baskets still count."
     found = counted(run.itemsets, f"{settings.target} itemset")
     if run.min_count and run.baskets:
         found += f" at support {run.min_count / run.baskets:.4g} (count {run.min_count:,})"
     if run.rules is not None:
         found += f", and {counted(run.rules, 'rule')} at confidence {settings.min_confidence:g}"
+        found += f" and significance {settings.significance:g}" if settings.significance else ""
     yield f"Found {found}."
 
 
-def _table(rules: list[dict[str, Any]], settings: Settings, names: Mapping[Any, str]) -> Table:
-    namesakes = Counter(names.values())
-
-    def label(item: Any) -> str:
-        name = names.get(item, item)
-        text = printable(f"{name} ({item})" if namesakes[name] > 1 else name)
-        return f'"{text}"' if "," in text else text
-
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+def _table(rules: list[tuple[Row, Row | None]], settings: Settings, labels: Labels) -> Table:
+    figures = [_figures(*pair) for pair in rules]
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for heading in (*settings.segment_cols, "Baskets with", "also have"):
         table.add_column(printable(heading), overflow="fold")
-    for heading in ("confidence", "lift", "support"):
+    for heading in figures[0]:
         table.add_column(heading, justify="right", no_wrap=True)
-    for rule in rules:
-        table.add_row(
-            *(printable(rule[name]) for name in settings.segment_cols),
-            *(", ".join(map(label, rule[side])) for side in ("antecedent", "consequent")),
-            f"{rule['confidence']:.1%}",
-            f"{rule['lift']:,.2f}",
-            f"{rule['support'] * 100:.3g}%",
-        )
+    for (rule, _), own in zip(rules, figures, strict=True):
+        segments = (printable(rule[name]) for name in settings.segment_cols)
+        table.add_row(*segments, labels(rule[ANTECEDENT]), labels(rule[CONSEQUENT]), *own.values())
     return table
+
+
+def _figures(rule: Row, mirror: Row | None) -> dict[str, str]:
+    reverse = f" ({mirror['confidence']:.0%})" if mirror else ""
+    figures = {
+        "baskets": f"{rule[FREQ]:,}",
+        "confidence": f"{rule['confidence']:.0%}{reverse}",
+        "lift": f"{rule['lift']:,.2f}",
+    }
+    if "adjusted_lift" in rule:
+        figures["adjusted\nlift"] = f"{rule['adjusted_lift']:,.2f}"
+    if "extra_value" in rule:
+        return figures | {"extra\nvalue": f"{rule['extra_value']:,.2f}"}
+    return figures | {"extra\nbaskets": f"{round(rule[FREQ] * (1 - 1 / rule['lift'])):,}"}
+
+
+def _legend(rules: list[tuple[Row, Row | None]], settings: Settings) -> Iterator[str]:
+    if any(mirror for _, mirror in rules):
+        yield "In brackets is the confidence of the same rule the other way round."
+    if not settings.significance:
+        yield trust_in_rules(settings)
 
 
 def _hints(run: Manifest, settings: Settings) -> Iterator[str]:
@@ -89,25 +100,3 @@ def _hints(run: Manifest, settings: Settings) -> Iterator[str]:
         )
     if settings.top_k and settings.segment_cols:
         yield "The table segments has the count that --top-k came to in each segment."
-    floors = _given(settings, "min_support", "min_count")
-    more = f"lower {' and '.join(floors)}" if floors else "raise --top-k"
-    filters = _given(
-        settings,
-        *("min_length", "max_length", "include_items", "antecedent_items", "consequent_items"),
-    )
-    if not run.baskets:
-        yield "There was no basket to mine."
-    elif not run.itemsets:
-        loosen = f", or loosen {' or '.join(filters)}" if filters and run.frequent_items else ""
-        yield f"No itemset passed: {more}{loosen}."
-    elif run.rules == 0 and run.itemsets == run.frequent_items and settings.keeps_subsets:
-        length = "raise --max-length" if settings.max_length == 1 else more
-        yield f"No rule passed, since no two items are in an itemset together: {length}."
-    elif run.rules == 0:
-        filters += _given(settings, "min_lift", "max_p_value")
-        loosen = f", or loosen {' or '.join(filters)}" if filters else ""
-        yield f"No rule passed: lower --min-confidence, or {more}{loosen}."
-
-
-def _given(settings: Settings, *names: str) -> list[str]:
-    return [flag(name) for name in names if getattr(settings, name) != PARAMETERS[name].default]

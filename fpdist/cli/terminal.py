@@ -4,6 +4,7 @@ import logging
 import re
 import time
 import warnings
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -20,6 +21,12 @@ _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u20
 def printable(text: object) -> str:
     """Users' text, with the characters that would steer a terminal spelled out."""
     return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], str(text))
+
+
+def say(lines: Iterable[str], written: Sequence[str] = ()) -> None:
+    """Print on standard output, and end with what the run wrote."""
+    for line in (*lines, *([f"Wrote {', '.join(written)}"] if written else [])):
+        plain_console().print(printable(redact(line)), soft_wrap=True)
 
 
 def plain_console(*, stderr: bool = False) -> Console:

@@ -15,6 +15,7 @@ from scripts.benchmark import (
     options,
     order_lines,
     scale,
+    scripted,
     sweep,
     warm,
 )
@@ -49,10 +50,22 @@ def scoring() -> None:
 
 @main.command("cold")
 @only
-def cold_command(names: tuple[str, ...]) -> None:
-    """Whole processes beside an MLlib script."""
-    public = "FPDIST_DATASETS" in os.environ and not names
-    cold.whole_processes(cold.known_answers() if public else cases.chosen(names))
+@click.option("--first-run/--no-first-run", default=True, help="Time compiling the kernels too.")
+def cold_command(names: tuple[str, ...], first_run: bool) -> None:
+    """Whole processes, on both engines, beside an MLlib script. A case may be a public file."""
+    public = cold.known_answers() if "FPDIST_DATASETS" in os.environ else []
+    files = [case for case in public if case.name in names or not names]
+    cold.whole_processes(files or cases.chosen(names), first_run)
+
+
+@main.command("scripted")
+@click.option(
+    "--lines", type=int, multiple=True, default=(1_500_000, 20_000_000), show_default=True
+)
+@click.option("--repeats", type=int, default=3, show_default=True)
+def scripted_command(lines: tuple[int, ...], repeats: int) -> None:
+    """From a CSV of order lines to rules, beside a script of Polars and pyfim."""
+    scripted.whole_processes(lines, repeats)
 
 
 @main.command("in-process")

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import sys
 
 import pytest
@@ -32,8 +33,12 @@ def test_a_nightly_run_keeps_the_last_good_result(on_either, han, tmp_path):
 
 def test_nothing_frequent_is_a_result_with_a_hint(fpdist, han, tmp_path):
     out = tmp_path / "out"
-    assert "lower --min-support" in fpdist("mine", han, "-o", out, "--min-support", 0.9)
+    said = fpdist("mine", han, "-o", out, "--min-support", 0.9)
     assert counts(out) == (5, 0, 0, 0)
+    assert "No two items are together in 5 of the 5 baskets" in said
+    offer, least = re.search(r"With (.*), there are at least (\d+) rules", said).groups()
+    fpdist("mine", han, "-o", out, "--overwrite", *offer.replace(" and ", " ").split())
+    assert counts(out)[3] >= int(least) > 0
 
 
 def test_bad_input_is_named(fpdist, han, tmp_path):
@@ -75,7 +80,11 @@ def test_another_file_system_and_no_password_anywhere(fpdist, on_spark, spark, h
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("example", sorted(ROOT.glob("conf/*.toml")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "example",
+    sorted(set(ROOT.glob("conf/*.toml")) - set(ROOT.glob("conf/weekly-*"))),
+    ids=lambda path: path.stem,
+)
 def test_the_example_configs_work(fpdist, on_spark, example, tmp_path):
     run(sys.executable, ROOT / "scripts/sample.py", tmp_path / "orders.csv")
     out = tmp_path / "out"

@@ -76,7 +76,7 @@ def test_the_export_is_by_key_and_rank(fpdist, scoring, tmp_path):
     assert list(map(json.loads, lines)) == expected
     record = json.loads((tmp_path / "out/recommend.json").read_text())
     assert record["recommendations"] == len(expected) > 60
-    assert (record["baskets"], record["engine"]) == (60, "local")
+    assert (record["baskets"], record["input"]["engine"]) == (60, "local")
 
 
 @pytest.mark.portable

@@ -4,8 +4,9 @@ import glob
 import math
 import os
 import pickle
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -20,7 +21,7 @@ RANGE_BYTES = 1 << 25
 SAMPLE_ROWS = 30_000
 
 Order = Sequence[tuple[str, str]]
-"""Columns, each with "ascending" or "descending"."""
+"""Columns, each with "ascending", "descending" or "largest", which ignores the sign."""
 
 
 def sort(
@@ -34,16 +35,37 @@ def sort(
         routed = batches.flat_map(partial(_route, batches.broadcast(bounds), order))
         count = bounds.num_rows + 1
         ranges = _spill(routed, count, scratch) if batches.shares_memory else routed.shuffle(count)
-    return ranges.map_partitions(partial(_sort_range, order))
+    return ranges.map_partitions(partial(_sorted, order))
+
+
+def first(batches: Dataset[pa.RecordBatch], order: Order, rows: int) -> list[dict[str, Any]]:
+    """The rows that a sort would start with."""
+
+    def head(some: Iterator[pa.RecordBatch]) -> list[pa.RecordBatch]:
+        kept: list[pa.RecordBatch] = []
+        for batch in some:
+            kept = [
+                both.take(np.arange(min(rows, len(both))))
+                for both in _sorted(order, [*kept, batch])
+            ]
+        return kept
+
+    return [
+        row
+        for batch in head(iter(batches.map_partitions(head).collect()))
+        for row in batch.to_pylist()
+    ]
 
 
 def _keys(rows: pa.RecordBatch, order: Order) -> pa.Table:
-    def key(values: pa.Array) -> pa.Array:
+    def key(values: pa.Array, way: str) -> pa.Array:
+        if way == "largest":
+            return pc.abs(values)
         if is_list(values.type):
             return joined(values, _sortable_text, "\0")
         return as_text(values) if pa.types.is_nested(values.type) else values
 
-    return pa.table({f"k{place}": key(rows[name]) for place, (name, _) in enumerate(order)})
+    return pa.table({f"k{place}": key(rows[name], way) for place, (name, way) in enumerate(order)})
 
 
 def _sortable_text(items: pa.Array) -> pa.Array:
@@ -52,7 +74,9 @@ def _sortable_text(items: pa.Array) -> pa.Array:
 
 
 def _argsort(keys: pa.Table, order: Order) -> pa.Array:
-    ways = [(name, way) for name, (_, way) in zip(keys.column_names, order, strict=True)]
+    ways = [
+        (f"k{place}", way.replace("largest", "descending")) for place, (_, way) in enumerate(order)
+    ]
     return pc.sort_indices(keys.combine_chunks(), ways)
 
 
@@ -101,7 +125,7 @@ def _spill(
     return ThreadDataset([partial(read, number) for number in range(ranges)])
 
 
-def _sort_range(order: Order, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def _sorted(order: Order, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     if arrived := list(filter(len, batches)):
         (rows,) = pa.Table.from_batches(arrived).combine_chunks().to_batches()
         del arrived

@@ -52,8 +52,10 @@ class Export:
         return self.exported(batches)
 
 
-def best_first(groups: Sequence[str], measures: Sequence[str], ties: Sequence[str]) -> Order:
-    ways = (groups, "ascending"), (measures, "descending"), (ties, "ascending")
+def best_first(
+    groups: Sequence[str], measures: Sequence[str], ties: Sequence[str], way: str = "descending"
+) -> Order:
+    ways = (groups, "ascending"), (measures, way), (ties, "ascending")
     return [(name, way) for names, way in ways for name in names]
 
 

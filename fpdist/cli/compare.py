@@ -1,0 +1,73 @@
+"""`fpdist compare`: its options. The work is in `analysis_job`."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from fpdist.cli import options
+from fpdist.cli.engine import started
+from fpdist.errors import FpdistError, UsageError, explained
+
+
+@click.command(
+    cls=options.Sectioned,
+    short_help="Say what changed between two sets of baskets.",
+    sections={
+        "What to compare": [
+            options.option("before", "A SQL condition for the first side's rows.", metavar="SQL"),
+            options.option("after", "A SQL condition for the second side's rows.", metavar="SQL"),
+            options.option(
+                "significance",
+                "If nothing has changed, the chance of reporting any change at all.",
+                float,
+                default=0.05,
+                show_default=True,
+            ),
+        ],
+        "What to mine": options.without(options.MINING, "significance", "measures"),
+        "Input": options.INPUT,
+        "Output": [*options.output(required=False), options.REPORT],
+        "Run": options.RUN,
+    },
+)
+@click.argument("input")
+@click.argument("second_input", required=False)
+def compare(**values: Any) -> None:
+    """Find the itemsets whose support differs, and the rules whose confidence does, beyond chance.
+
+    \b
+    fpdist compare march.csv april.csv --min-count 20 --min-confidence 0.1
+    fpdist compare log.csv --before "os = 'ios'" --after "os = 'mac'" --layout attributes ...
+    """
+    settings = options.build_settings(values)
+    request = options.Request.of("compare.json", values, *_sides(values))
+    with _naming_conditions(values), started(request, settings) as job:
+        from fpdist.cli import analysis_job  # while any JVM starts
+
+        analysis_job.compare(job, settings)
+
+
+def _sides(values: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    first, second = values["input"], values["second_input"]
+    if second is None and not (values["before"] and values["after"]):
+        raise UsageError("Give two inputs, or one with both `before` and `after`.")
+    for path, own in (
+        (first, values["before"]),
+        (first if second is None else second, values["after"]),
+    ):
+        both = f"({values['where']}) AND ({own})"
+        yield {"path": path, "where": both if own and values["where"] else own or values["where"]}
+
+
+@contextmanager
+def _naming_conditions(values: Mapping[str, Any]) -> Iterator[None]:
+    """The reader calls every condition `where`."""
+    given = [f"`{name}`" for name in ("where", "before", "after") if values[name]]
+    try:
+        with explained(options.flag):
+            yield
+    except FpdistError as error:
+        error.message = error.message.replace("`where`", " or ".join(given) or "`where`")
+        raise

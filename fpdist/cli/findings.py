@@ -1,0 +1,88 @@
+"""What `fpdist evaluate`, `compare` and `related` found, in words."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from fpdist.cli.labels import Labels, Row, with_mirrors
+from fpdist.cli.summary import left_out_columns
+from fpdist.columns import ANTECEDENT, CONSEQUENT, ITEMS
+from fpdist.model.analysis import Analysis
+from fpdist.model.manifest import ITEMSETS, RULES
+from fpdist.report.wording import counted
+
+SHOWN_CHANGES = 5  # of each table
+
+
+def of_evaluation(record: Mapping[str, Any]) -> Iterator[str]:
+    rules, confident, silent = record["rules"], record["still_confident"], record["never_fired"]
+    yield f"Checked {counted(rules, 'rule')} on {counted(record['baskets'], 'basket')}."
+    if rules:
+        least = f"{record['min_confidence']:g}"
+        yield f"Still at confidence {least} or more: {confident:,} ({confident / rules:.1%})."
+        yield f"Never fired, since no basket has the antecedent: {silent:,} ({silent / rules:.1%})."
+    if (hits := record["hit_rate"]) is None:
+        return
+    if not hits["baskets"]:
+        yield "There is no hit rate, since no basket has two items."
+        return
+    topped_up = ", topped up with best sellers" if record["fill"] else ""
+    yield (
+        f"Hit rate of the top {record['k']}{topped_up}: {hits['hit_rate']:.1%}, against "
+        f"{hits['best_sellers']:.1%} for best sellers alone."
+    )
+    yield (
+        f"Each item was hidden in turn, in {counted(hits['baskets'], 'basket')} of two or more. "
+        f"A rule fired {hits['coverage']:.1%} of the time."
+    )
+
+
+def of_comparison(
+    analysis: Analysis, largest: Mapping[str, list[Row]], labels: Labels
+) -> Iterator[str]:
+    record, segments = analysis.record, analysis.record["segment_cols"]
+    before, after = counted(record["baskets_before"], "basket"), record["baskets_after"]
+    yield f"Compared {before} before with {after:,} after."
+    yield from left_out_columns(record["input_before"])
+    beyond = f"by more than chance explains (significance {record['significance']:g})"
+    itemsets, rules = (analysis.tables[name].rows for name in (ITEMSETS, RULES))
+    if not (record["itemsets_before"] or record["itemsets_after"]):
+        yield "No itemset passed the thresholds on either side. Lower --min-support or --min-count."
+    elif not (itemsets or rules):
+        yield f"Nothing changed {beyond}."
+    else:
+        yield f"{counted(itemsets, 'itemset')} and {counted(rules, 'rule')} changed {beyond}."
+
+    if itemsets:
+        yield from ("", "The changes of support that move most baskets:")
+    for row in largest[ITEMSETS][:SHOWN_CHANGES]:
+        what = f"baskets with {labels(row[ITEMS])}"
+        yield _change(row, segments, f"{what} went {_shift(row, 'support')} of all")
+    if rules:
+        yield from ("", "The changes of confidence that move most baskets:")
+    for row, _ in with_mirrors(largest[RULES], segments)[:SHOWN_CHANGES]:
+        what = f"of baskets with {labels(row[ANTECEDENT])}, those with {labels(row[CONSEQUENT])}"
+        yield _change(row, segments, f"{what} went {_shift(row, 'confidence')}")
+    if itemsets or rules:
+        yield ""
+
+
+def of_related(analysis: Analysis, items: int) -> Iterator[str]:
+    record, rows = analysis.record, analysis.tables["related"].rows
+    yield (
+        f"Found {counted(rows, 'partner')} for {counted(items, 'frequent item')}: up to "
+        f"{record['k']} each, by {record['by']}."
+    )
+    if not rows:
+        yield "No pair of items is frequent. Mine again with a lower --min-support or --min-count."
+
+
+def _change(row: Row, segments: Sequence[str], words: str) -> str:
+    sentence = "".join(f"in {name} {row[name]}, " for name in segments) + words
+    extra = round(row["extra_baskets"])
+    moved = f"{counted(abs(extra), 'basket')} {'more' if extra > 0 else 'fewer'}"
+    return f"  {sentence[0].upper()}{sentence[1:]}: about {moved}."
+
+
+def _shift(row: Row, measure: str) -> str:
+    before, after = (f"{row[f'{measure}_{side}'] * 100:.3g}%" for side in ("before", "after"))
+    return f"from {before} to {after}"

@@ -1,0 +1,92 @@
+"""What the mining command prints, with figures worked out by hand."""
+
+import re
+
+import pytest
+
+# Tea and milk are in many baskets together. Gin and tonic have the higher lift, in few.
+BASKETS = [["tea", "milk"]] * 30 + [["tea"]] * 10 + [["milk"]] * 20 + [["gin", "tonic"]] * 3
+BASKETS += [["bread"]] * 37
+PRICES = {"gin": 900, "tonic": 100}
+
+
+@pytest.fixture
+def mine(fpdist, tmp_path):
+    lines = [f"{n},{i},{PRICES.get(i, 1)},2" for n, items in enumerate(BASKETS) for i in items]
+    (tmp_path / "in.csv").write_text("\n".join(["order,item,price,units", *lines]))
+    (tmp_path / "items.csv").write_text(
+        "item,brand,size,aisle\ntea,Assam,100 g,hot\nmilk,Dale,1 l,cold\ngin,Dry,1 l,bar\n"
+        "tonic,Fizz,1 l,cold\n"
+    )
+    source = "mine", tmp_path / "in.csv", "--basket-col=order", "--item-col=item", "--overwrite"
+    rest = "-o", tmp_path / "out", "--min-count=2", "--min-confidence=0.5"
+    return lambda *options, **code: fpdist(*source, *rest, *options, **code)
+
+
+def table(said):
+    lines = said.partition("──\n")[2] or said.partition("── \n")[2]
+    return [" ".join(line.split()) for line in re.split(r"\n *\n", lines)[0].splitlines()]
+
+
+def test_extra_baskets_lead_and_a_mirrored_pair_has_one_line(mine):
+    said = mine()
+    assert table(said) == ["tea milk 30 75% (60%) 1.50 10", "gin tonic 3 100% (100%) 33.33 3"]
+    assert "the other way round" in said
+    assert "large baskets" in said
+    assert "--significance" in said
+
+    said = mine("--min-confidence=0.7", "--exclude-items=gin")
+    assert table(said) == ["tea milk 30 75% 1.50 10"]
+    assert "the other way round" not in said
+
+
+def test_extra_value_leads_where_there_are_values(mine):
+    # Among the 33 baskets of two items, chance would put gin and tonic together in 9/33.
+    first, _ = table(mine("--value-col", "price * units"))
+    assert first == f"tonic gin 3 100% (100%) 33.33 11.00 {5400 * 10 / 11:,.2f}"
+
+
+def test_significance_ends_the_warning(mine):
+    said = mine("--significance=0.05")
+    assert "and significance 0.05." in said
+    assert "not tested against chance" not in said
+
+
+def test_few_rules_come_with_the_cause(mine):
+    assert "Only 2 rules reach a confidence of 0.8. With --min-conf" in mine("--min-confidence=0.8")
+    assert "Did you mean 'milk'?" in mine("--consequent-items=Milk")
+
+
+def test_the_item_table_gives_names_and_levels(mine, tmp_path):
+    info = "--item-info", tmp_path / "items.csv"
+    named = table(mine(*info, "--name-col=brand", "--name-col=size"))
+    assert named[0].startswith("Assam 100 g Dale 1 l 30")
+    said = mine(*info, "--level=aisle")
+    assert table(said)[0] == "hot cold 30 75% (57%) 1.42 9"
+    assert "no value at some level for 1 item." in said
+    assert "--item-info" in mine("--level=aisle", code=2)
+
+
+def test_a_wrong_level_starts_no_jvm(mine, tmp_path, monkeypatch):
+    monkeypatch.setattr("fpdist.cli.session.Session", None)
+    said = mine("--item-info", tmp_path / "items.csv", "--level=isle", "--engine=spark", code=2)
+    assert "--level" in said
+    assert "aisle" in said
+
+
+@pytest.mark.slow
+def test_the_item_table_may_be_in_the_catalog(mine, on_spark, spark, tmp_path):
+    spark.read.csv(str(tmp_path / "items.csv"), header=True).write.saveAsTable("products")
+    said = mine("--item-info=table:products", "--level=aisle")
+    assert "engine: spark, for a catalog table" in said
+    assert table(said)[0] == "hot cold 30 75% (57%) 1.42 9"
+
+
+def test_columns_of_ids_are_named(fpdist, tmp_path):
+    rows = [f"r{n},{'ab'[n % 2]},{n % 50},{n % 2}" for n in range(2000)]
+    (tmp_path / "log.csv").write_text("\n".join(["request,os,age,failed", *rows]))
+    command = "mine", tmp_path / "log.csv", "--layout=attributes", "--min-count=9", "--overwrite"
+    said = fpdist(*command, "-o", tmp_path / "out", "--bins", "age=18,30")
+    assert "nearly every value is different: request." in said
+    assert "with 7 distinct items" in said
+    assert "with 2 distinct items" in fpdist(*command, "-o", tmp_path / "out", "--column=os")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fpdist.cli.options import flag
 from fpdist.errors import camel_case
-from fpdist.measures import MEASURES
+from fpdist.measures import FROM_BASKETS, MEASURES
 from fpdist.settings import PARAMETERS
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
@@ -29,6 +29,7 @@ def tables() -> list[str]:
     return [
         table("| parameter | default | meaning |", parameters),
         table("| measure | formula | range | notable values |", measures),
+        table("| measure | from the baskets |", ((f"`{n}`", f) for n, f in FROM_BASKETS.items())),
     ]
 
 

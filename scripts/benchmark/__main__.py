@@ -7,9 +7,11 @@ from pathlib import Path
 import click
 
 from scripts.benchmark import (
+    business,
     cases,
     chart,
     cold,
+    engines,
     features,
     in_process,
     options,
@@ -17,6 +19,7 @@ from scripts.benchmark import (
     scale,
     scripted,
     sweep,
+    trust,
     warm,
 )
 
@@ -110,6 +113,40 @@ def features_command(interfaces: tuple[str, ...]) -> None:
 def scale_command(millions: tuple[int, ...], shapes: bool) -> None:
     """Large inputs under a 2 GB heap."""
     scale.under_limits(millions, shapes)
+
+
+@main.command("trust")
+@click.argument("engine", type=click.Choice(list(engines.ENGINES)))
+@click.option("--millions", type=int, multiple=True, default=(1, 10), show_default=True)
+def trust_command(engine: str, millions: tuple[int, ...]) -> None:
+    """Significance, evaluate and the hit rate, beside mining and recommending."""
+    trust.costs(engine, millions)
+
+
+@main.command()
+@click.option("--mllib-count", type=int, default=1000, show_default=True)
+def levels(mllib_count: int) -> None:
+    """Three levels, beside pyfim and MLlib with the ancestors added. Needs the public data."""
+    business.levels(mllib_count)
+
+
+@main.command()
+def values() -> None:
+    """The command with and without --value-col. Needs the public data."""
+    business.values()
+
+
+@main.command("business")
+@click.argument("engine", type=click.Choice(list(engines.ENGINES)))
+def business_command(engine: str) -> None:
+    """How levels, across and values grow at ten times the size."""
+    business.growth(engine)
+
+
+@main.command()
+def rules() -> None:
+    """What the rule stage shuffles. Needs the public data."""
+    scale.rule_shuffles()
 
 
 @main.command()

@@ -72,9 +72,19 @@ GENERATED = [
     Case("survey", Dense(20_000), 0.45, 0.97, (32,)),
     Case("shop-1m", Sparse(1_000_000), 0.0002, 0.8),
 ]
+# Shapes and seeds that nothing was tuned to.
+NEW = [
+    Case(
+        "pharmacy", Sparse(300_000, 8_000, noise=3, patterns=900, skew=0.7, seed=41), 0.00005, 0.4
+    ),
+    Case(
+        "playlists", Sparse(40_000, 30_000, noise=30, prefix="track-", seed=42), 0.0005, 0.6, (1, 2)
+    ),
+    Case("census", Dense(50_000, questions=28, seed=43), 0.3, 0.97, (8,)),
+]
 
 
 def chosen(names: tuple[str, ...]) -> list[Case]:
     if names:
-        return [case for case in PUBLIC + GENERATED if case.name in names]
+        return [case for case in PUBLIC + GENERATED + NEW if case.name in names]
     return PUBLIC if "FPDIST_DATASETS" in os.environ else GENERATED

@@ -9,13 +9,14 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 import fpdist
 from scripts.benchmark import cold
 from scripts.benchmark.cases import PUBLIC, WORK, Case, datasets, generated
 from scripts.benchmark.generate import Sparse
-from scripts.benchmark.measure import Table, process, succeeded
+from scripts.benchmark.measure import Run, Table, process, succeeded
 
 SUBMIT = [
     Path(sys.executable).with_name("spark-submit"),
@@ -33,6 +34,42 @@ JOB = Path(__file__).parents[2] / "jobs" / "mine.py"
 TARGET_GROUPS = 64
 
 
+def rule_shuffles() -> None:
+    """What the rule stage shuffles: a run's bytes, less those of the same run without rules."""
+    table = Table(
+        "The rule stage, with a 2 GB heap",
+        *("input", "worker MiB", "itemsets", "as numbers, MB", "rules", "shuffled MB", "seconds"),
+        "largest Python, MiB",
+    )
+    cases = [("chess.dat", 0.5, 0.99, 1024), ("chess.dat", 0.5, 0.99, 512)]
+    for name, support, confidence, memory in [*cases, ("connect.dat.gz", 0.57, 0.9, 1024)]:
+        options = [datasets() / name, "--min-support", support, "--min-confidence", confidence]
+        options += ["--worker-memory-mb", memory]
+        _, mining = _submitted(*options, "--no-rules")
+        lengths = pq.read_table(
+            f"{cold.OUTPUT}/itemsets", columns=["items"], read_dictionary=["items.list.element"]
+        )["items"]
+        size = (4 * len(pc.list_flatten(lengths)) + 8 * len(lengths)) / 1e6
+        del lengths
+        # On connect, only the rules of high lift are kept: all of them would be 200 million.
+        took, shuffled = _submitted(*options, *["--min-lift", 1.3] * ("connect" in name))
+        found = cold.last_run()
+        figures = found["itemsets"], size, found["rules"], shuffled - mining
+        table.row(f"{name} at {support}", memory, *figures, took.seconds, took.python_mb)
+
+
+def _submitted(*arguments: Any) -> tuple[Run, float]:
+    """The run, and the megabytes that it shuffled."""
+    env = os.environ | {"PYSPARK_PYTHON": sys.executable}
+    with tempfile.TemporaryDirectory() as events:
+        submit = [*SUBMIT, *EVENT_LOG, f"--conf=spark.eventLog.dir={events}", JOB, *arguments]
+        took = succeeded(
+            process([*submit, "--output", cold.OUTPUT, "--overwrite"], env, gauge=True)
+        )
+        written = re.findall(SHUFFLED, next(Path(events).iterdir()).read_text())
+    return took, sum(map(int, written)) / 1e6
+
+
 def under_limits(millions: tuple[int, ...], shapes: bool) -> None:
     table = Table(
         "spark-submit with a 2 GB heap",
@@ -41,19 +78,14 @@ def under_limits(millions: tuple[int, ...], shapes: bool) -> None:
     )
 
     def run(name: str, source: Path, *options: Any) -> None:
-        output = [source, "--output", cold.OUTPUT, "--overwrite"]
-        env = os.environ | {"PYSPARK_PYTHON": sys.executable}
-        with tempfile.TemporaryDirectory() as events:
-            submit = [*SUBMIT, *EVENT_LOG, f"--conf=spark.eventLog.dir={events}"]
-            took = succeeded(process([*submit, JOB, *output, *options], env, gauge=True))
-            written = re.findall(SHUFFLED, next(Path(events).iterdir()).read_text())
+        took, shuffled = _submitted(source, *options)
         found = cold.last_run()
         stages = (
             found["seconds"]["count"],
             found["seconds"]["mine"],
             found["groups"],
             found["shuffled_items"],
-            sum(map(int, written)) / 1e6,
+            shuffled,
         )
         table.row(name, found["itemsets"], took.seconds, *stages, took.python_mb, took.total_mb)
 

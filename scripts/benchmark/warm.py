@@ -1,10 +1,10 @@
 """fpdist and MLlib in one warm Spark session, from Parquet to Parquet."""
 
 import json
+import os
 import statistics
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from pyspark.ml import fpm
@@ -16,7 +16,9 @@ from scripts.benchmark import mllib_job
 from scripts.benchmark.cases import WORK, Case
 from scripts.benchmark.measure import Table, require_equal, seconds
 
-OURS, FRAMES, THEIRS, FLOOR = (str(WORK / name) for name in ("saved", "frames", "mllib", "floor"))
+# On a cluster: FPDIST_MASTER=spark://HOST:7077 FPDIST_STORE=hdfs:///some/folder
+MASTER, STORE = os.getenv("FPDIST_MASTER", "local[2]"), os.getenv("FPDIST_STORE", str(WORK))
+OURS, FRAMES, THEIRS, FLOOR = (f"{STORE}/{name}" for name in ("saved", "frames", "mllib", "floor"))
 STAGES = ("count", "mine", "write")
 WARM_UPS = 6
 REPEATS = 3
@@ -24,14 +26,14 @@ REPEATS = 3
 
 def mining(cases: list[Case], partitions: tuple[int, ...]) -> dict[str, tuple[float, float]]:
     """Returns the seconds of MLlib and of fpdist for each case."""
-    spark = mllib_job.session()
+    spark = mllib_job.session(MASTER)
     easy = replace(cases[0], support=min(cases[0].support * 100, 0.9))
     for _ in range(WARM_UPS):
         _theirs(spark, easy, 2)
         _saved(spark, easy)
         _through_frames(spark, easy)
     table = Table(
-        "Warm, on local[2] (seconds)",
+        f"Warm, on {MASTER} (seconds)",
         *("case", "itemsets", "rules", "MLlib", "its partitions", "fpdist", "ratio"),
         *("through DataFrames", "ratio", "floor", *STAGES),
     )
@@ -61,7 +63,7 @@ def mining(cases: list[Case], partitions: tuple[int, ...]) -> dict[str, tuple[fl
 
 def scoring(case: Case) -> None:
     spark = mllib_job.session()
-    baskets = spark.read.parquet(str(case.parquet))
+    baskets = spark.read.parquet(case.parquet.as_uri())
     thresholds: dict[str, Any] = {"minSupport": 2 * case.support, "minConfidence": case.confidence}
 
     def score(model: Any, output: str, rows: DataFrame = baskets) -> None:
@@ -89,13 +91,15 @@ def scoring(case: Case) -> None:
 
 def _fit(spark: SparkSession, case: Case) -> FPGrowthModel:
     estimator = FPGrowth(minSupport=case.support, minConfidence=case.confidence)
-    return estimator.fit(spark.read.parquet(str(case.parquet)))
+    return estimator.fit(spark.read.parquet(case.parquet.as_uri()))
 
 
 def _saved(spark: SparkSession, case: Case) -> list[float]:
     """Write the result folder, as the command does. The seconds in all, then of each stage."""
     took = seconds(lambda: _fit(spark, case).write().overwrite().save(OURS))
-    stages = json.loads(Path(OURS, "run.json").read_text())["seconds"]
+    stages = json.loads(spark.read.text(f"{OURS}/run.json", wholetext=True).collect()[0][0])[
+        "seconds"
+    ]
     return [took, *(stages[name] for name in STAGES)]
 
 
@@ -107,7 +111,7 @@ def _through_frames(spark: SparkSession, case: Case) -> None:
 
 
 def _theirs(spark: SparkSession, case: Case, partitions: int) -> None:
-    baskets = spark.read.parquet(str(case.parquet))
+    baskets = spark.read.parquet(case.parquet.as_uri())
     mllib_job.mine(baskets, THEIRS, case.support, case.confidence, partitions)
 
 
@@ -119,7 +123,7 @@ def _floor(spark: SparkSession, case: Case) -> float:
     }
 
     def read_and_write() -> None:
-        spark.read.parquet(str(case.parquet)).write.format("noop").mode("overwrite").save()
+        spark.read.parquet(case.parquet.as_uri()).write.format("noop").mode("overwrite").save()
         for name, frame in ready.items():
             frame.write.mode("overwrite").parquet(f"{FLOOR}/{name}")
 

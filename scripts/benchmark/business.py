@@ -2,6 +2,7 @@
 
 import shutil
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet as pq
+from pyspark.ml import fpm
 
 import fpdist
-from scripts.benchmark import cold, mllib_job, order_lines
+from scripts.benchmark import cold, order_lines
 from scripts.benchmark.cases import WORK, datasets, generated
 from scripts.benchmark.engines import ENGINES, Estimator
 from scripts.benchmark.generate import Sparse
@@ -23,7 +25,7 @@ LEVELS = ["item", "category", "department"]
 
 def levels(mllib_count: int) -> None:
     """The peers mine baskets with the ancestors added. Their filtering is not timed."""
-    import fim
+    fim = import_module("fim")
 
     info = pyarrow.csv.read_csv(datasets() / "fruithut_items.csv")
     lines = (datasets() / "fruithut.txt").read_text().splitlines()
@@ -54,9 +56,7 @@ def levels(mllib_count: int) -> None:
         estimator.fit(frame).freqItemsets.write.mode("overwrite").parquet(output)
 
     def theirs(count: int) -> None:
-        write(
-            mllib_job.FPGrowth(minSupport=(count - 0.5) / len(baskets), numPartitions=8), frames[1]
-        )
+        write(fpm.FPGrowth(minSupport=(count - 0.5) / len(baskets), numPartitions=8), frames[1])
 
     on_spark = partial(
         write, fpdist.FPGrowth(itemInfo=path, levels=LEVELS, minCount=mllib_count), frames[0]

@@ -67,7 +67,7 @@ class Estimator:
         return max(map(_peak_mb, workers))
 
 
-ENGINES = {"in-process": InProcess, "estimator": Estimator}
+ENGINES: dict[str, type[InProcess | Estimator]] = {"in-process": InProcess, "estimator": Estimator}
 
 
 def _consume(frame: Any) -> None:

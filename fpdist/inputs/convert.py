@@ -32,6 +32,8 @@ ANY_DATE = (
 )
 TIME = r"^(?P<time>\d\d?:\d\d)(?P<seconds>:\d\d(?:\.\d+)?)?$"
 
+# As typographers, accountants and some business software write it.
+_NEGATIVE = r"^(?:\x{2212}(.+)|\(([0-9][0-9., ']*)\)|([0-9][0-9., ']*)-)$"
 _TRUE, _FALSE = ["true", "t", "yes", "y", "1"], ["false", "f", "no", "n", "0"]
 _DAYS = [
     *(
@@ -86,7 +88,8 @@ class Converter:
 
     def _numbers(self, texts: pa.Array, lenient: bool, refuses_marks: bool = True) -> pa.Array:
         """The numbers as Arrow reads them."""
-        spelled = texts = trim(texts)
+        texts = trim(texts)
+        spelled = texts = pc.replace_substring_regex(texts, _NEGATIVE, r"-\1\2\3")
         if self.decimal is not None:
             group = "[., ']".replace(self.decimal, "")
             grouped = rf"^[+-]?[1-9][0-9]{{0,2}}({group}[0-9]{{3}})+([{self.decimal}][0-9]*)?$"
@@ -130,6 +133,10 @@ class Converter:
             return f"not a number as it stands. Set `decimal` to '{',' if is_comma else '.'}'."
         if re.match(ANY_DATE, text):
             return "not a number. To compare it with a date, write that as '2026-03-15'."
+        if unit := re.fullmatch(
+            r"-?([^\w\s.,'()\\-]) ?-?[\d.,]+|-?[\d.,]+( ?[^\w\s.,'()\\-])", text
+        ):
+            return f"not a number. Remove the unit, as in replace(…, '{unit[1] or unit[2]}', '')."
         if re.search(r"\d", text):
             return f"not a number. {self.advice}"
         return f"not a number. If it stands for an empty cell, give it in `missing`. {self.advice}"
@@ -165,6 +172,8 @@ class Converter:
             )
         if formats:
             return f"not a date {wanted}. Set `date_format` to '{formats[0]}'."
+        if re.fullmatch(r"\d{5}(\.\d+)?", texts[0]):
+            return "a spreadsheet's number for a date. Format the column as dates, and save again."
         if re.search(r"[1-9]", texts[0]):
             return f"not a date {wanted}. Give its spelling in `date_format`, as for strptime."
         return "not a date. If it stands for an empty cell, give it in `missing`."

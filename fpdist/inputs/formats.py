@@ -34,6 +34,7 @@ _NOT_TEXT = {
     rb"\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x04\x22\x4d\x18|.{257}ustar": "an archive. Unpack it",
     rb"PAR1\x15": "Parquet. Set `format` to parquet",
     rb"\s*<(?i:!doctype|html|table|\?xml)": "a web page or XML" + _EXPORT,
+    rb"\s*```": "a code block of Markdown. Delete the lines of backticks around it",
     rb"ARROW1|FEA1|\xff\xff\xff\xff": "an Arrow or Feather file" + _EXPORT,
     rb"SQLite format|.{8}DUCK": "a database" + _EXPORT,
     rb"%PDF|\{\\rtf": "a PDF or RTF document" + _EXPORT,

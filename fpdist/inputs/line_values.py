@@ -16,7 +16,7 @@ from fpdist.inputs.layouts import ReadItems
 from fpdist.inputs.options import Source
 from fpdist.inputs.table import Table
 
-_ADVICE = "`value_col` must hold numbers. Remove signs and units with replace()."
+_ADVICE = "`value_col` must hold numbers."
 
 
 @dataclass(frozen=True)

@@ -86,13 +86,15 @@ def refuse_joined(rows: Rows) -> None:
 
 def refuse_title(rows: Rows, starts: list[int]) -> None:
     """Refuse remarks above the baskets, or a few short lines that a blank line sets apart."""
-    top = next((n for n, row in enumerate(rows) if not row[0].startswith(("# ", "```"))), 0)
+    top = next((n for n, row in enumerate(rows) if not row[0].startswith("# ")), 0)
     gaps = [n for n in range(1, len(starts)) if starts[n] > starts[n - 1] + 1]
     if len(gaps) == 1 and gaps[0] <= 5 and len(rows) >= gaps[0] + ENOUGH:
         above, below = rows[: gaps[0]], rows[gaps[0] :]
         words = {cell for row in above for cell in row if cell}
         if all(_filled(row) <= 2 for row in above) and all(map(words.isdisjoint, below)):
             top = gaps[0]
+    if not top and (remark := next((row[0] for row in rows if row[0].startswith("# ")), None)):
+        raise UsageError(f"The line {remark!r} looks like a remark. Delete it. {IF_BASKETS}")
     if top:
         raise UsageError(
             f"The line that starts with {rows[0][0]!r} looks like a title. To leave it out, set "

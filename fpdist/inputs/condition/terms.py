@@ -33,10 +33,8 @@ _LOOKS = {
     BOOLEAN: r"(?i)^(true|false|yes|no)$",
 }
 _YEAR_OR_MONTH = r"\d{4}(-\d\d?)?"
-_ADVICE = (
-    "It is used as one. Remove signs and units with replace(), or compare it as text with "
-    "CAST(… AS string)."
-)
+_ADVICE = "If the column holds codes, compare CAST(… AS string) with quoted text."
+_THOUSANDS = r"-?[1-9]\d{0,2}\.\d{3}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,6 +134,8 @@ class Typing:
             return self._literal(term.literal, kind)
         for each in term.passes_on:
             self.convert(each, kind, lenient=lenient)
+        if kind == NUMBER:
+            self._refuse_thousands(term)
         converted = apply(kind, self._converter(term.name, kind, lenient), term)
         self.conversions.append(kind)
         if term in self._mentions and converted.evaluate:
@@ -203,6 +203,16 @@ class Typing:
             return TIME
         is_numbers = NUMBER in looks or (not looks and bool(literals))
         return NUMBER if ordered and is_numbers and all_are(cells.NUMBER) else others
+
+    def _refuse_thousands(self, term: Term) -> None:
+        """Where fields are between semicolons, a point is seldom the decimal mark."""
+        if self._source.decimal is None and self._table.details.get("sep") == ";":
+            marked = [text for text in self.first_values(term) if re.search("[.,]", text)]
+            if marked and all(re.fullmatch(_THOUSANDS, text) for text in marked):
+                raise DataError(
+                    f"{term.name} holds {marked[0]!r}. If that point marks thousands, set "
+                    "`decimal` to ','. If it is the decimal mark, set it to '.'."
+                )
 
     def _converter(self, name: str, kind: str, lenient: bool) -> Callable[..., pa.Array]:
         converter = Converter(name, self._source.decimal, self._source.date_format, _ADVICE)

@@ -9,10 +9,11 @@ import pyarrow.compute as pc
 
 from fpdist.errors import UsageError
 from fpdist.inputs import cells
+from fpdist.inputs.bins import Cuts
 from fpdist.inputs.cells import Values
 from fpdist.inputs.convert import Converter
 from fpdist.inputs.layout import fold
-from fpdist.inputs.ranges import Cuts, in_ranges
+from fpdist.inputs.ranges import in_ranges
 
 
 @dataclass(frozen=True)

@@ -165,7 +165,7 @@ def numbered(table: pa.Table) -> tuple[Numbers, pa.Table]:
     return number_rows(rows) if len(rows) else (np.zeros(0, np.int64), rows)
 
 
-def gathered(tables: Iterable[pa.Table], size: int = 4 << 20) -> Iterator[pa.Table]:
+def gathered(tables: Iterable[pa.Table], size: int) -> Iterator[pa.Table]:
     """Small tables joined until they have that many bytes."""
     waiting: list[pa.Table] = []
     total = 0

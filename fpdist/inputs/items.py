@@ -11,8 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fpdist.inputs import cells
+from fpdist.inputs.bins import Cuts
 from fpdist.inputs.cells import Values
-from fpdist.inputs.ranges import Cuts, in_ranges
+from fpdist.inputs.ranges import in_ranges
 
 TRIM, NORMALIZE, DROP_ZERO, LOWER = "trim", "normalize", "drop trailing zero", "lower case"
 # The two ways in which results of format 1 were put in lower case.

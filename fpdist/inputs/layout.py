@@ -9,7 +9,7 @@ from typing import Any
 
 from fpdist.columns import ITEMS
 from fpdist.errors import UsageError
-from fpdist.inputs.ranges import parse_bins
+from fpdist.inputs.bins import parse_bins
 
 BASKETS, LONG, ONE_HOT, ATTRIBUTES = LAYOUTS = ("baskets", "long", "one-hot", "attributes")
 PADDED = "padded"

@@ -109,7 +109,9 @@ class Plan:
     ) -> Dataset[pa.RecordBatch]:
         roles, arranger = self.roles, self._arranger
         lines = height() if roles.layout == LONG else 0
-        rows = rows.map_partitions(cells.gathered).map(self._tidy)
+        # Spark shuffles a piece of each block to each bucket, so there they had better be large.
+        size = 24 << 20 if roles.layout == LONG and not rows.shares_memory else 4 << 20
+        rows = rows.map_partitions(partial(cells.gathered, size=size)).map(self._tidy)
         if roles.basket_fields:
             rows = long.Exchange.of(rows, roles.key, 2 * lines)(rows)
             rows = rows.map(partial(long.fill, key=roles.key, fields=roles.basket_fields))

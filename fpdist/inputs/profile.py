@@ -19,9 +19,9 @@ from fpdist.engine.dataset import Dataset
 from fpdist.errors import UsageError
 from fpdist.inputs import cells, looks
 from fpdist.inputs.attributes import as_texts
+from fpdist.inputs.bins import Cuts
 from fpdist.inputs.cells import Numbers, Values
 from fpdist.inputs.convert import MARKED_NUMBER, Converter
-from fpdist.inputs.ranges import Cuts
 
 Weigh = Callable[[pa.Table], pa.Array]
 

@@ -93,7 +93,7 @@ def on_spark(millions: int) -> None:
         forms += [(CSV, False), (PARQUET, True), (CSV, True)]
     first = None
     for form, shuffled in forms:
-        options = (*(() if form == ARRAYS else LONG), *THRESHOLDS, "--engine", "spark")
+        options = (*(() if form == ARRAYS else LONG), *THRESHOLDS)
         run = succeeded(command(generated(millions * 10**6, form, shuffled), *options, gauge=True))
         counts = [last_run()[name] for name in ("baskets", "itemsets", "rules")]
         first = first or (run.seconds, counts)

@@ -17,6 +17,8 @@ from fpdist.inputs.long import BUCKET_LINES
 from fpdist.inputs.spark.where import where
 from fpdist.inputs.table import SAMPLE_ROWS, Table
 
+_LEAST_BUCKETS = 64
+
 
 class FrameTable(Table):
     has_hidden_columns = True
@@ -63,7 +65,7 @@ class FrameTable(Table):
             return self._height()
         # Counting could take as long as the query. The session's setting tells of its size.
         setting = str(self._frame.sparkSession.conf.get("spark.sql.shuffle.partitions"))
-        return (int(setting) if setting.isdecimal() else 200) * BUCKET_LINES - 1
+        return max(int(setting) if setting.isdecimal() else 0, _LEAST_BUCKETS) * BUCKET_LINES - 1
 
     def push_down(self, condition: Condition) -> bool:
         if not condition.converts:

@@ -13,6 +13,7 @@ from fpdist.engine.spark.compat import spark_schema
 from fpdist.engine.spark.dataset import SparkDataset
 from fpdist.inputs import cells
 from fpdist.inputs.condition import Condition, not_valid
+from fpdist.inputs.files import CHUNK
 
 
 def where(frame: DataFrame, condition: str, columns: Sequence[str]) -> DataFrame:
@@ -40,4 +41,4 @@ def filter_rows(
     frame = cast(SparkDataset[pa.RecordBatch], rows.flat_map(to_batches)).to_frame(kind)
     kept = where(frame, condition.over_inputs, condition.table_columns).drop(*inputs)
     tables = SparkDataset.of(kept).map(lambda batch: cells.table_of(batch.columns, names))
-    return tables.map_partitions(cells.gathered)
+    return tables.map_partitions(lambda blocks: cells.gathered(blocks, CHUNK))

@@ -94,6 +94,11 @@ class Miner:
                 if status == growth.DONE:
                     return
 
+    def restart(self, min_count: Array) -> None:
+        """Search the same tree again, at other thresholds."""
+        self.min_count[:] = min_count
+        self._work.state["depth"] = self._work.state["reported"] = self._work.frames["next"][0] = 0
+
     def _grow_workspace(self) -> None:
         work = self._work
         needs = work.state[0]

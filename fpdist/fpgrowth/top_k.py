@@ -3,9 +3,9 @@
 This is FP-growth too, but it keeps only a histogram of counts, and raises its own threshold.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -22,6 +22,9 @@ from fpdist.kernels.itemsets import Array
 from fpdist.settings import Settings
 
 DENSE_ITEMS = 8
+LEAST_AT_ONCE = 1024
+PATIENCE = 20_000  # families beyond K
+NEVER = np.iinfo(np.int64).max
 
 
 class Histogram(NamedTuple):
@@ -45,7 +48,7 @@ def raise_threshold(counted: Counted, settings: Settings) -> ItemDictionary:
     guess, settled = _first_guess(items, k), np.zeros(len(floor), bool)
     most = FIRST_TOP_K_ITEMS + k
     while not settled.all():
-        unsettled = items.at_least(np.where(settled, np.iinfo(np.int64).max, guess))
+        unsettled = items.at_least(np.where(settled, NEVER, guess))
         _, last = _best(_histograms(counted, partition(counted, unsettled, settings), k), k)
         guess[last.segment], settled[last.segment] = last.freq, True
         settled |= guess == floor
@@ -95,24 +98,72 @@ def _first_guess(dictionary: ItemDictionary, k: int) -> Array:
 
 
 def _search(plan: Broadcast[Partitioning], k: int, miner: Miner) -> Iterator[Histogram]:
-    """A group's best counts. Once a segment has K itemsets, only better ones are looked for."""
+    """A group's best counts in each segment.
+
+    On dense data a depth-first search can find ever better itemsets for very long. That segment is
+    then searched again at higher thresholds, chosen by bisection.
+    """
     dictionary, ranking = plan.value.dictionary, plan.value.ranking
+    segment, left = dictionary.segment[ranking.item], miner.min_count.copy()
+    search, patience = partial(_rising_search, plan.value, k, miner), PATIENCE + k
+    while (slow := (yield from search(patience))) is not None:
+        own = segment == slow
+        # There are K itemsets at the count `low`, and fewer at `high`.
+        low, high = miner.min_count[own][0] - 1, dictionary.freq[ranking.item[own]].max() + 1
+        while True:
+            threshold = max(int(np.sqrt(float(low) * high)), low + 1) if high > low + 1 else low
+            miner.restart(np.where(own, threshold, NEVER))
+            bars: list[Histogram] = []
+            if (
+                yield from _into(bars, search(patience if threshold > low else np.inf))
+            ) is not None:
+                low = miner.min_count[own][0] - 1
+            elif len(_best(bars, k)[1].freq):
+                break
+            else:
+                high = threshold
+        yield from bars
+        left[segment <= slow] = NEVER
+        miner.restart(left)
+
+
+def _into(
+    bars: list[Histogram], search: Generator[Histogram, None, int | None]
+) -> Generator[Histogram, None, int | None]:
+    """Hold back what a search finds, but keep yielding, so that it can be stopped."""
+    while True:
+        try:
+            bars.append(next(search))
+        except StopIteration as end:
+            return cast(int | None, end.value)
+        yield NOTHING
+
+
+def _rising_search(
+    plan: Partitioning, k: int, miner: Miner, patience: float
+) -> Generator[Histogram, None, int | None]:
+    """Once a segment has K itemsets, look only for better ones.
+
+    Returns the segment that was left unfinished after more families than its `patience`, if any.
+    """
+    dictionary, ranking = plan.dictionary, plan.ranking
     first_rank = offsets_of(np.bincount(dictionary.segment[ranking.item]))
-    current = NOTHING
-    for families in miner.families(at_once=int(np.clip(k // 2, 1024, FAMILIES_AT_ONCE))):
+    current, seen = NOTHING, 0
+    for families in miner.families(at_once=min(max(k // 2, LEAST_AT_ONCE), FAMILIES_AT_ONCE)):
         if not len(families):
             yield NOTHING
             continue
         segment = dictionary.segment[families.firsts >> 1]
+        latest = segment[-1]
+        seen = seen * (latest in current.segment[:1]) + int((segment == latest).sum())
         itemsets = sizes(families, ranking.goal.min_length, ranking.goal.max_length)
         bars, last = _best([current, Histogram(segment, families.counts, itemsets)], k)
         # Segments are searched one after the other, so all but the latest are complete.
-        current, last = (
-            bars.where(bars.segment == segment[-1]),
-            last.where(last.segment == segment[-1]),
-        )
-        yield bars.where(bars.segment != segment[-1])
+        current, last = bars.where(bars.segment == latest), last.where(last.segment == latest)
+        yield bars.where(bars.segment != latest)
         if len(last.freq):
-            first, end = first_rank[segment[-1]], first_rank[segment[-1] + 1]
-            miner.min_count[first:end] = last.freq[0] + 1
+            miner.min_count[first_rank[latest] : first_rank[latest + 1]] = last.freq[0] + 1
+            if seen > patience and last.freq[0] < current.freq[0]:
+                return int(latest)
     yield current
+    return None

@@ -82,6 +82,20 @@ def test_top_k_fetches_only_the_commonest_items(monkeypatch):
     assert max(len(items) for *_, items in built) < 2100
 
 
+@pytest.mark.filterwarnings("ignore:.*not in the data")
+@pytest.mark.parametrize("target", ["frequent", "closed"])
+@pytest.mark.parametrize("seed", range(5))
+def test_a_slow_top_k_search_starts_again_from_the_top(monkeypatch, target, seed):
+    monkeypatch.setattr("fpdist.fpgrowth.top_k.LEAST_AT_ONCE", 1)
+    monkeypatch.setattr("fpdist.fpgrowth.top_k.PATIENCE", 0)
+    restarts, rng = calls(monkeypatch, miner.Miner, "restart"), random.Random(seed)
+    rows = [(rng.sample(range(9), 7), rng.choice("abc"), rng.randint(1, 9)) for _ in range(60)]
+    options = {"top_k": 12 + 9 * seed, "target": target, "min_confidence": 1}
+    found = oracle.as_found(mine(rows, **options).itemsets.to_pylist(), [])[0]
+    assert found == oracle.expected(rows, **options)[0]
+    assert restarts
+
+
 @pytest.mark.slow
 def test_33_million_itemsets_are_searched_once(monkeypatch, datasets):
     searches = calls(monkeypatch, miner.Miner, "__init__")

@@ -7,7 +7,7 @@ from fpdist.errors import DataError, FpdistError, LimitError, UsageError
 from fpdist.version import __version__
 
 if TYPE_CHECKING:
-    from fpdist.api import compare, load, mine
+    from fpdist.api import load
     from fpdist.explain.tree import tree
     from fpdist.inputs.spark.frames import (
         baskets_from_attributes,
@@ -16,10 +16,12 @@ if TYPE_CHECKING:
     )
     from fpdist.ml.estimator import FPGrowth
     from fpdist.ml.model import FPGrowthModel
-    from fpdist.result import Result
+    from fpdist.result import Comparison, Result
+    from fpdist.signatures import compare, mine  # those of fpdist.api, with every keyword
 
 # Loaded on first use, so that `mine` never imports PySpark and `--help` imports neither engine.
 _HOMES = {
+    "Comparison": "fpdist.result",
     "FPGrowth": "fpdist.ml.estimator",
     "FPGrowthModel": "fpdist.ml.model",
     "Result": "fpdist.result",
@@ -33,6 +35,7 @@ _HOMES = {
 }
 
 __all__ = [
+    "Comparison",
     "DataError",
     "FPGrowth",
     "FPGrowthModel",
@@ -55,3 +58,7 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'fpdist' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

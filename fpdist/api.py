@@ -1,7 +1,7 @@
-"""`fpdist.mine` and `fpdist.load`."""
+"""`fpdist.mine`, `fpdist.compare` and `fpdist.load`."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import pyarrow as pa
@@ -12,53 +12,73 @@ from fpdist.inputs.baskets import Baskets
 from fpdist.inputs.keywords import read_any, split_keywords
 from fpdist.inputs.options import Source
 from fpdist.inputs.reader import read_table
+from fpdist.keywords import with_keywords
 from fpdist.model import questions
 from fpdist.model.fit import fit
 from fpdist.model.reader import read_model
+from fpdist.notebook.progress import progress
 from fpdist.result import Comparison, Result
 from fpdist.settings import Settings
 
 
-def mine(
-    baskets: Any,
+@with_keywords
+def mine(baskets: Any, *, item_info: Any = None, **parameters: Any) -> Result:
+    """Mine frequent itemsets and their rules in this process, on all its cores.
+
+    Args:
+        baskets: An iterable of baskets; a table of Arrow, pandas, Polars, NumPy or SciPy; or the
+            path of local files.
+        item_info: The item table, or its path: a row per item, with its name and categories.
+    """
+    settings = Settings.of(split_keywords("", parameters)[2])
+    with progress("reading") as on_stage:
+        read = _read(baskets, parameters, settings)
+        return Result(fit(read, settings, item_info=_item_table(item_info), on_stage=on_stage))
+
+
+@with_keywords
+def compare(
+    before: Any,
+    after: Any = None,
     *,
-    layout: str | None = None,
-    items_col: str | None = None,
-    basket_col: str | Sequence[str] | None = None,
-    item_col: str | None = None,
-    index_col: str | int | None = None,
-    ignore_case: bool = False,
+    where_before: str | None = None,
+    where_after: str | None = None,
     item_info: Any = None,
     **parameters: Any,
-) -> Result:
-    """Mine frequent itemsets in this process, on all its cores.
-
-    `baskets` is an iterable of baskets; a table of Arrow, pandas, Polars, NumPy or SciPy; or the
-    path of local files. `parameters` are those of the estimator in snake case, such as
-    `min_support`, `target` and `top_k` (see `fpdist.settings.Settings`), and the command's other
-    reading options, such as `where`, `item_sep`, `sheet` and `basket_field`.
-    """
-    parameters |= {"layout": layout, "items_col": items_col, "index_col": index_col}
-    parameters |= {"basket_col": basket_col, "item_col": item_col, "ignore_case": ignore_case}
-    settings = Settings.of(split_keywords("", parameters)[2])
-    read = _read(baskets, parameters, settings)
-    return Result(fit(read, settings, item_info=_item_table(item_info)))
-
-
-def compare(before: Any, after: Any, *, item_info: Any = None, **parameters: Any) -> Comparison:
+) -> Comparison:
     """The itemsets whose support differs, and the rules whose confidence does, beyond chance.
 
-    It takes the data and the parameters of `mine`. `significance`, by default 0.05, is the chance
-    of any row at all if nothing has changed.
+    Here `significance`, by default 0.05, is the chance of any row at all if nothing has changed.
+
+    Args:
+        before: Baskets, in any form that `mine` takes.
+        after: The baskets to compare them with. Leave it out to divide `before` by two conditions.
+        where_before: A SQL condition for the rows of the first side.
+        where_after: A SQL condition for the rows of the second side.
+        item_info: The item table, or its path: a row per item, with its name and categories.
     """
     settings = Settings.of(split_keywords("", parameters)[2])
-    first, second = (_read(side, parameters, settings) for side in (before, after))
-    return Comparison(questions.compare(first, second, settings, item_info=_item_table(item_info)))
+    if after is None:
+        if not (where_before and where_after):
+            raise UsageError("Give two sets of baskets, or `where_before` and `where_after`.")
+        before = after = list(before) if isinstance(before, Iterator) else before
+
+    def side(condition: str | None) -> dict[str, Any]:
+        shared = parameters.get("where")
+        both = f"({shared}) AND ({condition})" if shared and condition else shared or condition
+        return parameters | {"where": both}
+
+    with progress("reading") as on_stage:
+        first = _read(before, side(where_before), settings)
+        second = _read(after, side(where_after), settings, like=first.description)
+        table = _item_table(item_info)
+        changes = questions.compare(first, second, settings, item_info=table, on_stage=on_stage)
+    return Comparison(changes)
 
 
-def _read(data: Any, keywords: dict[str, Any], settings: Settings) -> Baskets:
+def _read(data: Any, keywords: dict[str, Any], settings: Settings, like: Any = None) -> Baskets:
     parts = {name: getattr(settings, name) for name in ("segment_cols", "weight_col", "value_col")}
-    return read_any(data, keywords, **parts)[0]
+    return read_any(data, keywords, like=like, **parts)[0]
 
 
 def _item_table(item_info: Any) -> pa.Table | None:
@@ -72,12 +92,14 @@ def _item_table(item_info: Any) -> pa.Table | None:
 
 def load(path: str | os.PathLike[str]) -> Result:
     """Open a local result folder: one written by the command, by `save`, or by MLlib."""
-    return Result(read_model(Folder(os.fspath(path))))
+    with progress("reading"):
+        return Result(read_model(Folder(os.fspath(path))))
 
 
 def warm(settings: Settings, rules: bool = True) -> None:
     """Compile the kernels that these settings will use, or load them, by mining two baskets."""
     target = "frequent" if settings.keeps_subsets else "closed"
     wants_p = settings.max_p_value is not None or "p_value" in settings.measure_columns
-    result = mine([["a", "b"], ["a"]], min_count=1, target=target, measures=["p_value"] * wants_p)
-    _ = result.rules if rules else result.itemsets
+    tiny = Settings(min_count=1, target=target, measures=("p_value",) * wants_p)
+    model = fit(_read([["a", "b"], ["a"]], {}, tiny), tiny)
+    (model.rule_batches() if rules else model.itemset_batches()).collect()

@@ -1,40 +1,41 @@
-"""What `fpdist.mine` and `fpdist.load` return."""
+"""What `fpdist.mine`, `fpdist.load` and `fpdist.compare` return."""
 
 import os
 from collections.abc import Iterable
 from dataclasses import asdict
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pyarrow as pa
 
 from fpdist.engine.files import LocalFiles
 from fpdist.engine.folder import Folder
-from fpdist.errors import UsageError
+from fpdist.errors import UsageError, spell, warn
 from fpdist.fpgrowth.partition import GroupReport
 from fpdist.inputs.baskets import Baskets
 from fpdist.inputs.items import Cleaning
 from fpdist.inputs.keywords import read_any
 from fpdist.model import questions
-from fpdist.model.analysis import Analysis
+from fpdist.model.advice import why_few_rules
+from fpdist.model.analysis import Analysis, write_analysis
 from fpdist.model.memory import itemsets_table, rules_table
 from fpdist.model.model import RULE_OPTIONS, Model
 from fpdist.model.publish import publishing
+from fpdist.model.scoring import Scoring, key_of
 from fpdist.model.writer import write_model
+from fpdist.notebook import display
+from fpdist.notebook.frames import to_frame
+from fpdist.notebook.pages import Path, report_on
+from fpdist.notebook.pickling import picklable
+from fpdist.notebook.progress import progress
+from fpdist.report import DEFAULT_RULES
+from fpdist.rules.recommend import check_k
 from fpdist.rules.serve import Recommender
 
-SHOWN_RULES = 10
-MOST_TO_DISPLAY = 2_000_000  # itemsets: no more are built only to show the first few
+if TYPE_CHECKING:
+    import pandas
 
-
-class Comparison:
-    """What differs between two sets of baskets, as Arrow tables."""
-
-    def __init__(self, analysis: Analysis) -> None:
-        self._analysis = analysis
-        self.itemsets = analysis.tables["itemsets"].collect()
-        self.rules = analysis.tables["rules"].collect()
+    from fpdist.report.page import Page
 
 
 class Result:
@@ -70,12 +71,31 @@ class Result:
     @cached_property
     def itemsets(self) -> pa.Table:
         """Segment columns, items, freq and support."""
-        return itemsets_table(self._model)
+        with progress("listing itemsets"):
+            return itemsets_table(self._model)
 
     @cached_property
     def rules(self) -> pa.Table:
         """Segment columns, antecedent, consequent, confidence, lift, support and the measures."""
-        return rules_table(self._model)
+        with progress("making rules"):
+            return rules_table(self._model)
+
+    @cached_property
+    def advice(self) -> str | None:
+        """If there are no rules or very few: why, and thresholds that give more."""
+        with progress("trying other thresholds"):
+            advice = why_few_rules(self._model, display.count_rules(self._model)[0])
+        return advice and spell(advice, str)
+
+    def to_pandas(self, table: str | pa.Table = "rules") -> "pandas.DataFrame":
+        """The "rules", the "itemsets", or a table from `evaluate`, `related` or `recommend_all`.
+
+        Itemsets are tuples in ascending order. If items have names, columns of those follow.
+        """
+        chosen = _chosen(self, table)
+        if isinstance(table, str) and not chosen.num_rows and self.advice:
+            warn(self.advice)
+        return to_frame(chosen, self.names)
 
     def with_rules(self, **options: Any) -> "Result":
         """The same itemsets under other rule options, such as `min_confidence`."""
@@ -90,63 +110,159 @@ class Result:
     ) -> list[dict[str, Any]]:
         """At most k items for a basket, best first: item, confidence, lift and antecedent.
 
-        A segmented result needs the `segment`: a value, or one for each segment column.
+        A segmented result needs the `segment`: a value, or one for each segment column. With
+        `fill`, best sellers top them up, and the key best_seller marks those.
         """
         return self._recommender.recommend(basket, k, segment, fill)
 
+    def recommend_all(
+        self, baskets: Any, k: int = 10, *, fill: bool = False, flat: bool = False, **reading: Any
+    ) -> pa.Table:
+        """A row for each basket: its key, its items, and its recommendations as in `recommend`.
+
+        With `flat`, a row for each recommendation, with its rank.
+        """
+        check_k(k)
+        with progress("recommending"):
+            read = self._read(baskets, reading, keep_key=True)
+            questions.check_types(self._model, read)
+            scoring = Scoring(self._model.shared_scorer, k, fill, read.schema, key_of(read, flat))
+            rows = scoring.flat if flat else scoring.nested
+            no_rows = rows(pa.RecordBatch.from_pylist([], read.schema))
+            return pa.Table.from_batches([*no_rows, *read.batches.flat_map(rows).collect()])
+
     def evaluate(self, baskets: Any, **reading: Any) -> pa.Table:
         """A row for each rule, with its counts and measures on other baskets."""
-        read = self._new_baskets(baskets, reading, valued=True)
-        return questions.evaluate(self._model, read, k=None).tables["rules"].collect()
+        return self._evaluation(baskets, reading, k=None).tables["rules"].collect()
 
     def hit_rate(
         self, baskets: Any, k: int = 5, *, fill: bool = False, **reading: Any
     ) -> dict[str, Any]:
         """How often a hidden item is among the k recommendations for the rest of its basket."""
-        return questions.hit_rate(self._model, self._new_baskets(baskets, reading), k, fill)
+        with progress("recommending"):
+            read = self._read(baskets, reading, weight_col=self._model.settings.weight_col)
+            return questions.hit_rate(self._model, read, k, fill)
 
     def related(self, k: int = 5, by: str = "cosine") -> pa.Table:
         """Each item's k best partners by a measure, whatever the confidence."""
-        return questions.related(self._model, k, by).tables["related"].collect()
+        with progress("ranking pairs"):
+            return questions.related(self._model, k, by).tables["related"].collect()
 
-    def save(
-        self, path: str | os.PathLike[str], *, overwrite: bool = False, rules: bool = True
-    ) -> None:
+    def report(
+        self,
+        path: Path | None = None,
+        *,
+        rules: int = DEFAULT_RULES,
+        evaluate_on: Any = None,
+        **reading: Any,
+    ) -> "Page":
+        """The report, which shows itself in a notebook. With a path, it is written there too.
+
+        It holds at most this many `rules`. With other baskets to `evaluate_on`, it has their
+        figures beside the mined ones.
+        """
+        if evaluate_on is None and reading:
+            raise UsageError(f"{min(reading)!r} needs the baskets to read, in `evaluate_on`.")
+        with progress("making the report"):
+            if evaluate_on is None:
+                return report_on(lambda: self._model, path, rules)
+            return report_on(lambda: self._evaluation(evaluate_on, reading, k=5), path, rules)
+
+    def save(self, path: Path, *, overwrite: bool = False, rules: bool = True) -> None:
         """Write a result folder, which `fpdist.load`, Spark and the command open."""
-        with publishing(LocalFiles(), os.fspath(path), overwrite=overwrite) as staged:
+        with (
+            progress("write"),
+            publishing(LocalFiles(), os.fspath(path), overwrite=overwrite) as staged,
+        ):
             write_model(self._model, Folder(staged), rules=rules)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Result, (picklable(self._model),)
+
     def __repr__(self) -> str:
-        run, target = self._model.manifest, self._model.settings.target
-        found = f"{run.itemsets:,} {target} itemsets of {run.baskets:,} baskets"
-        where = f"at count {run.min_count:,}" if run.min_count else f"in {run.segments:,} segments"
-        hint = "" if run.itemsets else "; try a lower min_support or min_count"
-        return f"<{found} {where}{hint}>"
+        return self._display.text()
 
     def _repr_html_(self) -> str:
-        """The counts, and the best rules if they have been asked for, else the top itemsets."""
-        if "rules" not in vars(self) and self._model.manifest.itemsets > MOST_TO_DISPLAY:
-            return f"<p>{repr(self)[1:-1]}.</p>"
-        name, by = ("rules", "lift") if "rules" in vars(self) else ("itemsets", "freq")
-        table = getattr(self, name)
-        top = table.take(np.argsort(-np.asarray(table[by]), kind="stable")[:SHOWN_RULES])
-        shown = top.to_pandas().to_html(index=False, float_format="{:.4g}".format)
-        return f"<p>{repr(self)[1:-1]}. The first of {len(table):,} {name} by {by}:</p>{shown}"
+        return self._display.html()
+
+    @cached_property
+    def _display(self) -> display.Display:
+        with progress("making rules"):
+            return display.of_model(self._model)
 
     @cached_property
     def _recommender(self) -> Recommender:
         model = self._model
         clean = Cleaning.of(model.manifest.input).listed
-        return Recommender(model.scorer, model.settings.segment_cols, clean)
+        with progress("indexing rules"):
+            return Recommender(model.scorer, model.settings.segment_cols, clean)
 
-    def _new_baskets(self, baskets: Any, options: dict[str, Any], valued: bool = False) -> Baskets:
-        settings = self._model.settings
-        parts = {"segment_cols": settings.segment_cols, "weight_col": settings.weight_col}
-        parts["value_col"] = settings.value_col if valued else None
-        parts |= {
-            name: options.pop(name) for name in ("weight_col", "value_col") if name in options
-        }
-        read, rest = read_any(baskets, options, like=self._model.manifest.input, **parts)
+    def _evaluation(self, baskets: Any, reading: dict[str, Any], k: int | None) -> Analysis:
+        parts = {name: getattr(self._model.settings, name) for name in ("weight_col", "value_col")}
+        with progress("evaluating"):
+            return questions.evaluate(self._model, self._read(baskets, reading, **parts), k)
+
+    def _read(self, baskets: Any, options: dict[str, Any], **parts: Any) -> Baskets:
+        """As the mined baskets were read, except where the options say otherwise."""
+        options, model = dict(options), self._model
+        parts |= {n: options.pop(n) for n in ("weight_col", "value_col") if n in options}
+        parts |= {"segment_cols": model.settings.segment_cols, "like": model.manifest.input}
+        read, rest = read_any(baskets, options, **parts)
         for name in rest:
             raise UsageError(f"There is no reading option {name!r}.")
         return read
+
+
+class Comparison:
+    """What differs between two sets of baskets, as Arrow tables."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis = analysis
+
+    @property
+    def names(self) -> pa.Table | None:
+        """The items' names, if they have any."""
+        return self._analysis.names
+
+    @cached_property
+    def itemsets(self) -> pa.Table:
+        """Those whose support differs: counts on each side, extra_baskets and p_value."""
+        return self._analysis.tables["itemsets"].collect()
+
+    @cached_property
+    def rules(self) -> pa.Table:
+        """Those whose confidence differs: measures on each side, extra_baskets and p_value."""
+        return self._analysis.tables["rules"].collect()
+
+    def to_pandas(self, table: str = "rules") -> "pandas.DataFrame":
+        """The "rules" or the "itemsets", with tuples of items, and their names."""
+        return to_frame(_chosen(self, table), self.names)
+
+    def report(self, path: Path | None = None, *, rules: int = DEFAULT_RULES) -> "Page":
+        """The report, which shows itself in a notebook. With a path, it is written there too."""
+        with progress("making the report"):
+            return report_on(lambda: self._analysis, path, rules)
+
+    def save(self, path: Path, *, overwrite: bool = False) -> None:
+        """Write the folder that `fpdist compare` writes, which `fpdist report` opens."""
+        with publishing(
+            LocalFiles(), os.fspath(path), overwrite=overwrite, manifest="compare.json"
+        ) as staged:
+            write_analysis(self._analysis, Folder(staged))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Comparison, (self._analysis,)
+
+    def __repr__(self) -> str:
+        return display.of_comparison(self._analysis).text()
+
+    def _repr_html_(self) -> str:
+        return display.of_comparison(self._analysis).html()
+
+
+def _chosen(tables: Result | Comparison, table: str | pa.Table) -> pa.Table:
+    if isinstance(table, pa.Table):
+        return table
+    if not isinstance(table, str) or table not in ("rules", "itemsets"):
+        raise UsageError("`table` must be 'rules', 'itemsets' or an Arrow table.")
+    return getattr(tables, table)

@@ -3,7 +3,8 @@
 import os
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_EXCEPTION, CancelledError, Future, ThreadPoolExecutor, wait
+from contextvars import ContextVar
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -11,6 +12,8 @@ from typing import Any
 from fpdist.engine.dataset import Constant, Dataset, Routed, T, Task, U
 
 _thread = threading.local()
+on_tasks = ContextVar[Callable[[Sequence[Future[Any]]], None] | None]("on_tasks", default=None)
+"""For a display of progress: it is given each step's tasks as they start, and none at its end."""
 
 
 def usable_cores() -> int:
@@ -84,11 +87,14 @@ class ThreadDataset(Dataset[T]):
 
         with ThreadPoolExecutor(self.cores) as pool:
             tasks = [pool.submit(drain, partition) for partition in self._partitions]
+            watch = on_tasks.get() or (lambda _: None)
             try:
+                watch(tasks)
                 done = wait(tasks, return_when=FIRST_EXCEPTION).done
                 return [task.result() for task in tasks if task in done]
             finally:  # after an error or Ctrl-C, the other threads stop at their next block
                 cancelled.set()
+                watch(())
                 pool.shutdown(cancel_futures=True)
 
 

@@ -1,6 +1,5 @@
 """FPGrowth, the estimator."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from pyspark.ml import Estimator
@@ -12,19 +11,35 @@ from pyspark.sql.types import ArrayType
 from fpdist.errors import camel_case, explained
 from fpdist.inputs.spark.columns import concrete, items_field
 from fpdist.ml.frames import Frames, baskets_in, item_table
-from fpdist.ml.model import FPGrowthModel
+from fpdist.ml.model import FPGrowthModel, files_for
 from fpdist.ml.params import FPGrowthParams, add_setters
 from fpdist.model import questions
+from fpdist.model.analysis import Analysis
 from fpdist.model.fit import fit
+from fpdist.notebook import display
+from fpdist.notebook.pages import Path, report_on
+from fpdist.report import DEFAULT_RULES
 from fpdist.settings import PARAMETERS, Settings
 
+if TYPE_CHECKING:
+    from fpdist.report.page import Page
 
-@dataclass(frozen=True)
+
 class FrameComparison:
-    """What `FPGrowth.compare` finds."""
+    """What `FPGrowth.compare` finds: the DataFrames `itemsets` and `rules`."""
 
-    itemsets: DataFrame
-    rules: DataFrame
+    def __init__(self, analysis: Analysis, frames: Frames) -> None:
+        self._analysis, self._spark = analysis, frames.spark
+        self.itemsets = frames.of(analysis.tables["itemsets"])
+        self.rules = frames.of(analysis.tables["rules"])
+
+    def report(self, path: Path | None = None, *, rules: int = DEFAULT_RULES) -> "Page":
+        """The report, which shows itself in a notebook. With a path, it is written there too."""
+        with explained(camel_case):
+            return report_on(lambda: self._analysis, path, rules, files_for(self._spark, path))
+
+    def _repr_html_(self) -> str:
+        return display.of_comparison(self._analysis).html()
 
 
 class FPGrowth(
@@ -65,8 +80,8 @@ class FPGrowth(
             first = baskets_in(before, self.getItemsCol(), settings)
             second = baskets_in(after, self.getItemsCol(), settings, first.description)
             item_info = item_table(frames.spark, self.getItemInfo())
-            tables = questions.compare(first, second, settings, item_info=item_info).tables
-            return FrameComparison(frames.of(tables["itemsets"]), frames.of(tables["rules"]))
+            changes = questions.compare(first, second, settings, item_info=item_info)
+            return FrameComparison(changes, frames)
 
     def setItemInfo(self, value: Any) -> "FPGrowth":
         return self._set(itemInfo=value)

@@ -7,23 +7,32 @@ from typing import TYPE_CHECKING, Any
 
 from pyspark import ml
 from pyspark.ml.util import MLReadable, MLReader, MLWritable, MLWriter
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, SparkSession
 
+from fpdist.engine.files import Files
 from fpdist.engine.spark import compat
 from fpdist.engine.spark.folder import spark_folder
-from fpdist.errors import UsageError, camel_case, explained
+from fpdist.errors import UsageError, camel_case, explained, spell
 from fpdist.inputs.baskets import Baskets
 from fpdist.ml.frames import Frames, baskets_in
 from fpdist.ml.params import FPGrowthParams, add_setters
 from fpdist.ml.scoring import scored
 from fpdist.model import questions
+from fpdist.model.advice import why_few_rules
+from fpdist.model.analysis import Analysis
 from fpdist.model.manifest import Manifest
 from fpdist.model.model import RULE_OPTIONS, Model
 from fpdist.model.publish import publishing
 from fpdist.model.reader import current, read_metadata, read_model
 from fpdist.model.tables import Tables
 from fpdist.model.writer import write_model
+from fpdist.notebook.display import count_rules
+from fpdist.notebook.pages import Path, report_on
+from fpdist.report import DEFAULT_RULES
 from fpdist.rules.recommend import check_k
+
+if TYPE_CHECKING:
+    from fpdist.report.page import Page
 
 
 class FPGrowthModel(ml.Model, FPGrowthParams, MLReadable["FPGrowthModel"], MLWritable):
@@ -88,6 +97,33 @@ class FPGrowthModel(ml.Model, FPGrowthParams, MLReadable["FPGrowthModel"], MLWri
         with explained(camel_case):
             return self._frames.of(questions.related(self._latest, k, by).tables["related"])
 
+    def advice(self) -> str | None:
+        """If there are no rules or very few: why, and thresholds that give more."""
+        with explained(camel_case):
+            advice = why_few_rules(self._model, count_rules(self._model)[0])
+        return advice and spell(advice, camel_case)
+
+    def report(
+        self,
+        path: Path | None = None,
+        *,
+        rules: int = DEFAULT_RULES,
+        evaluateOn: DataFrame | None = None,
+    ) -> "Page":
+        """The report, which shows itself in a notebook. With a path, it is written there too.
+
+        It holds at most this many `rules`. With other baskets to `evaluateOn`, it has their
+        figures beside the mined ones. A path without a scheme is on the driver's disk.
+        """
+
+        def subject() -> Model | Analysis:
+            if evaluateOn is None:
+                return self._model
+            return questions.evaluate(self._model, self._new_baskets(evaluateOn))
+
+        with explained(camel_case):
+            return report_on(subject, path, rules, files_for(self._frames.spark, path))
+
     def unpersist(self) -> "FPGrowthModel":
         """Release what is cached. The model still works, by computing again."""
         self._latest.unpersist()
@@ -132,6 +168,15 @@ class FPGrowthModel(ml.Model, FPGrowthParams, MLReadable["FPGrowthModel"], MLWri
 
 add_setters(FPGrowthModel, RULE_OPTIONS)
 COLUMN_PARAMS = ("itemsCol", "predictionCol")  # the others are in run.json
+
+
+def files_for(spark: SparkSession, path: Path | None) -> Files | None:
+    """Hadoop's for a URI. None stands for the driver's disk."""
+    if "://" not in str(path):
+        return None
+    if not compat.is_classic(spark):
+        raise UsageError(f"Spark Connect cannot write one file to {path}. Give a local `path`.")
+    return spark_folder(spark, str(path)).files
 
 
 class _Writer(MLWriter):

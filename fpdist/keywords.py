@@ -1,0 +1,39 @@
+"""The keywords of `mine` and `compare`, gathered from their declarations for `help` to show."""
+
+import inspect
+import textwrap
+from collections.abc import Callable, Iterator
+from dataclasses import MISSING, fields
+from typing import Any, TypeVar
+
+from fpdist.errors import spell
+from fpdist.inputs.layout import Layout
+from fpdist.inputs.options import Source
+from fpdist.settings import Settings
+
+F = TypeVar("F", bound=Callable[..., Any])
+_USUAL_NAMES = {"basket_cols": "basket_col"}
+
+
+def with_keywords(function: F) -> F:
+    """Show every declared parameter in place of a function's **parameters."""
+    signature, keywords = inspect.signature(function), list(_declared())
+    own = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD]
+    function.__signature__ = signature.replace(parameters=own + [p for p, _ in keywords])  # type: ignore[attr-defined]
+    lines = (
+        textwrap.fill(f"    {p.name}: {spell(help, str)}", 92, subsequent_indent=" " * 8)
+        for p, help in keywords
+    )
+    function.__doc__ = "\n".join([inspect.getdoc(function) or "", *lines])
+    return function
+
+
+def _declared() -> Iterator[tuple[inspect.Parameter, str]]:
+    for field in (*fields(Settings), *fields(Layout), *fields(Source)):
+        if field.name != "path":
+            name = _USUAL_NAMES.get(field.name, field.name)
+            default = None if field.default is MISSING else field.default
+            # A list may be any iterable or one value, which the field's own type does not say.
+            kind = Any if isinstance(default, tuple) or field.default is MISSING else field.type
+            keyword = inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default)
+            yield keyword.replace(annotation=kind), field.metadata["help"]

@@ -1,0 +1,61 @@
+"""Tables of recommendations, in which each basket keeps its key."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fpdist.columns import ITEMS, key_column, segment_column
+from fpdist.engine.dataset import Broadcast
+from fpdist.errors import UsageError
+from fpdist.inputs.baskets import Baskets
+from fpdist.rules.recommend import BEST_SELLER, FIELDS, Scorer
+
+RECOMMENDATIONS, RANK = "recommendations", "rank"
+
+
+@dataclass(frozen=True)
+class Scoring:
+    scorer: Broadcast[Scorer]
+    top: int
+    fill: bool
+    schema: pa.Schema
+    key: dict[str, str]
+    """The columns that tell a basket: from the user's name for each to the inner one."""
+
+    def plain(self, baskets: pa.RecordBatch) -> pa.RecordBatch:
+        columns = [baskets[field.name].cast(field.type) for field in self.schema]
+        return pa.record_batch(columns, schema=self.schema)
+
+    def nested(self, baskets: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
+        """A row for each basket. No baskets give one empty batch, which has the columns."""
+        scorer, first, baskets = self.scorer.value, 0, self.plain(baskets)
+        runs = [pa.array([], scorer.column_type(self.top, self.fill))]
+        for offers in scorer.column(pa.table(baskets), self.top, self.fill) if baskets else runs:
+            some, first = baskets.slice(first, len(offers)), first + len(offers)
+            columns = [some[name] for name in (*self.key.values(), ITEMS)]
+            yield pa.record_batch([*columns, offers], [*self.key, ITEMS, RECOMMENDATIONS])
+
+    def flat(self, baskets: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
+        """A row for each recommendation, after the basket's key or, if it has none, its items."""
+        key = list(self.key) or [ITEMS]
+        for rows in self.nested(baskets):
+            lists = rows[RECOMMENDATIONS]
+            basket, offers = pc.list_parent_indices(lists), lists.flatten()
+            rank = np.arange(1, len(offers) + 1) - np.asarray(lists.offsets)[basket]
+            yield pa.record_batch(
+                [*rows.select(key).take(basket).columns, rank.astype(np.int32), *offers.flatten()],
+                [*key, RANK, *(field.name for field in offers.type)],
+            )
+
+
+def key_of(baskets: Baskets, is_flat: bool) -> dict[str, str]:
+    key = {name: key_column(index) for index, name in enumerate(baskets.key_cols)}
+    key |= {name: segment_column(index) for index, name in enumerate(baskets.segment_cols)}
+    taken = [ITEMS, RECOMMENDATIONS, *([RANK, *FIELDS, BEST_SELLER] if is_flat else [])]
+    for name in key:
+        if name.lower() in taken:
+            raise UsageError(f"The output has a column {name!r} of its own. Rename yours.")
+    return key

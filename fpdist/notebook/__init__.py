@@ -1,0 +1,1 @@
+"""What results need in an interactive session: pandas, a display, progress and pickling."""

@@ -1,0 +1,95 @@
+import html
+import re
+
+import pytest
+
+import fpdist
+from fpdist import UsageError
+from fpdist.engine.folder import Folder
+from fpdist.model.analysis import read_analysis
+from fpdist.notebook import display
+
+
+def cells(shown):
+    rows = re.findall("<tr>(.*?)</tr>", shown._repr_html_())
+    return [list(map(html.unescape, re.findall("<t[dh][^>]*>(.*?)</t", row))) for row in rows]
+
+
+def test_a_result_shows_its_best_rules_by_name_whatever_was_asked_before(result):
+    fresh = result.with_rules()
+    assert len(result.rules) == len(result.to_pandas()) == 6
+    assert result._repr_html_() == fresh._repr_html_()
+    assert repr(result) == (
+        "<10 frequent itemsets of 200 baskets at count 5, and 6 rules at confidence 0.5>"
+    )
+    assert cells(result)[:3] == [
+        ["baskets with", "also have", "baskets", "confidence", "lift"],
+        ["<b>gin</b>", '"tonic, dry"', "45", "81.8%", "2.52"],
+        ["4", "tea", "30", "85.7%", "2.86"],
+    ]
+    assert "<b>" not in result._repr_html_()
+
+
+def test_advice_is_shown_and_can_be_asked_for(baskets, result):
+    empty = fpdist.mine(baskets)
+    assert empty.advice.startswith("No two items are together in 60 of the 200 baskets. With min_")
+    assert empty.advice in repr(empty)
+    assert empty.advice in empty._repr_html_()
+    assert result.advice is None
+
+
+def test_showing_never_fails_and_makes_no_huge_table(baskets, monkeypatch):
+    limited = fpdist.mine(baskets, min_count=5, min_confidence=0, max_rules=1)
+    assert "There are more than 1 rules" in repr(limited)
+    monkeypatch.setattr(display, "MOST_TO_DISPLAY", 9)
+    assert repr(limited.with_rules()) == "<10 frequent itemsets of 200 baskets at count 5>"
+
+
+def test_a_comparison_leads_with_what_moves_most_baskets(comparison):
+    head, first, *_ = cells(comparison)
+    assert head == ["baskets with", "support before", "support after", "extra baskets"]
+    assert first == ["<b>gin</b>", "27.50%", "52.56%", "+98"]
+    assert "200 baskets before and 390 after" in repr(comparison)
+
+
+def test_a_comparison_is_saved_like_a_result(comparison, tmp_path):
+    comparison.save(tmp_path / "changes")
+    assert read_analysis(Folder(str(tmp_path / "changes"))).tables["rules"].collect() == (
+        comparison.rules
+    )
+    with pytest.raises(UsageError, match="overwrite"):
+        comparison.save(tmp_path / "changes")
+    comparison.save(tmp_path / "changes", overwrite=True)
+
+
+def test_reports_show_themselves_and_are_written(result, comparison, baskets, tmp_path):
+    pages = [
+        result.report(tmp_path / "0.html"),
+        result.report(tmp_path / "1.html", evaluate_on=baskets[:100]),
+        comparison.report(tmp_path / "2.html"),
+    ]
+    for number, page in enumerate(pages):
+        assert (tmp_path / f"{number}.html").read_bytes() == page.html.encode()
+        assert page._repr_html_().startswith("<iframe")
+        assert "tonic, dry" in page.html
+    assert ["100 baskets" in page.html for page in pages] == [False, True, False]
+    (tmp_path / "mine.html").write_text("someone's page")
+    with pytest.raises(UsageError, match=r"mine\.html"):
+        result.report(tmp_path / "mine.html")
+    with pytest.raises(UsageError, match="evaluate_on"):
+        result.report(where="day > 3")
+
+
+@pytest.mark.slow
+def test_the_spark_model_has_them_too(spark, baskets, tmp_path):
+    frame = spark.createDataFrame([(b,) for b in baskets], "items array<long>")
+    estimator = fpdist.FPGrowth(minCount=30, minConfidence=0.9)
+    model = estimator.fit(frame)
+    assert model.advice().startswith("No rule reaches a confidence of 0.9. With minConfidence 0.5")
+    model.setMinConfidence(0.5)
+    page = model.report(tmp_path / "rules.html")
+    assert (tmp_path / "rules.html").read_bytes() == page.html.encode()
+    assert "100 baskets" in model.report(evaluateOn=frame.limit(100)).html
+    changes = estimator.compare(frame, frame.where("items[0] < 3"))
+    assert cells(changes)[1][0] == "2"
+    assert "<title>What changed" in changes.report().html

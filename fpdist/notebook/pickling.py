@@ -18,7 +18,7 @@ def picklable(model: Model) -> Model:
     return replace(
         model,
         itemsets=partial(_same, itemsets),
-        supersets=supersets and partial(_same, supersets),
+        supersets=partial(_same, supersets) if supersets else None,
         stored_rules=rules and replace(rules, blocks=rules.blocks.persist()),
         stored_values=values and values.persist(),
         persisted=[itemsets.families],

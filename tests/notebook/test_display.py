@@ -72,7 +72,7 @@ def test_reports_show_themselves_and_are_written(result, comparison, baskets, tm
         assert (tmp_path / f"{number}.html").read_bytes() == page.html.encode()
         assert page._repr_html_().startswith("<iframe")
         assert "tonic, dry" in page.html
-    assert ["100 baskets" in page.html for page in pages] == [False, True, False]
+    assert ["100 new baskets" in page.html for page in pages] == [False, True, False]
     (tmp_path / "mine.html").write_text("someone's page")
     with pytest.raises(UsageError, match=r"mine\.html"):
         result.report(tmp_path / "mine.html")
@@ -89,7 +89,7 @@ def test_the_spark_model_has_them_too(spark, baskets, tmp_path):
     model.setMinConfidence(0.5)
     page = model.report(tmp_path / "rules.html")
     assert (tmp_path / "rules.html").read_bytes() == page.html.encode()
-    assert "100 baskets" in model.report(evaluateOn=frame.limit(100)).html
+    assert "100 new baskets" in model.report(evaluateOn=frame.limit(100)).html
     changes = estimator.compare(frame, frame.where("items[0] < 3"))
     assert cells(changes)[1][0] == "2"
     assert "<title>What changed" in changes.report().html

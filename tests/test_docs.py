@@ -34,8 +34,8 @@ def test_the_examples_run(tmp_path):
     _, first, bundles, checked, changes = steps
     assert "Read 20,000 baskets" in first
     mined = {(*r["antecedent"], *r["consequent"]): r for r in rows(tmp_path / "out/first/rules")}
-    assert mined["apples", "potatoes"]["lift"] > 1.5
-    assert mined["apples", "potatoes"]["adjusted_lift"] == pytest.approx(1, abs=0.1)
+    assert mined["bread", "milk", "potatoes"]["lift"] > 2
+    assert mined["bread", "milk", "potatoes"]["adjusted_lift"] == pytest.approx(1, abs=0.1)
 
     assert re.search(r"─\s+tonic water +gin ", bundles)
     errands = [set(errand) for _, errand in sample.ALWAYS + sample.BEFORE]

@@ -159,8 +159,8 @@ class Shortlist:
 
     def _drop_beaten(self) -> None:
         rules, by_measure, by_item = self._rank()
-        rows = np.unique(np.concatenate([ranked.rows for ranked in by_measure + by_item]))
-        self._tables, self._unranked = [rules.take(rows)], 0
+        mentions = np.bincount(np.concatenate([ranked.rows for ranked in by_measure + by_item]))
+        self._tables, self._unranked = [rules.take(np.flatnonzero(mentions))], 0
 
     def _rank(self) -> tuple[pa.Table, list[Ranked], list[Ranked]]:
         table = pa.concat_tables(self._tables).combine_chunks()
@@ -194,7 +194,7 @@ class Shortlist:
             for groups, items, lengths in zip(group_of, rules.items, rules.lengths, strict=True):
                 bars = leaders.least_scores[groups]
                 places = np.flatnonzero(np.repeat(keys[0], lengths) >= bars.take(items))
-                rows = np.searchsorted(offsets_of(lengths), places, side="right") - 1
+                rows = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)[places]
                 entries.append([rows, groups[items[places]]])
             rows, groups = np.concatenate(entries, axis=1)
             yield leaders, rows, groups, keys

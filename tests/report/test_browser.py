@@ -165,6 +165,7 @@ def test_a_result_without_rules_shows_its_itemsets(saved, open_report):
     assert page.locator("#items .ytick").all_text_contents() == [TEA, TAG]
 
 
+@pytest.mark.slow
 def test_rules_left_off_are_told_from_none(saved, open_report):
     pairs = [[f"a{n}", f"b{n}"] for n in range(4) for _ in range(9 - n)]
     page = open_report(saved([*pairs, *[["b0"]] * 9, [], []], min_count=2), rules=2)
@@ -181,6 +182,7 @@ def test_rules_left_off_are_told_from_none(saved, open_report):
     assert page.text_content("#page") == "There is no rule with b0 on the “if” side."
 
 
+@pytest.mark.slow
 def test_segments_without_rules_are_listed_with_the_reason(saved, open_report):
     shops = {
         "busy": [["a", "b"]] * 7,
@@ -206,6 +208,7 @@ def test_segments_without_rules_are_listed_with_the_reason(saved, open_report):
     assert page.text_content("#why") == reasons[-1]
 
 
+@pytest.mark.slow
 def test_a_notebook_shows_the_page_in_a_frame(report, open_html):
     shown = Page(report.read_text(encoding="utf-8"))._repr_html_()
     page = open_html(f"<meta charset=utf-8><h1>Notebook</h1>{shown}")

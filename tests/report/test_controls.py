@@ -150,6 +150,7 @@ def test_paging_keeps_its_buttons_in_view(page, size):
         assert 0 <= page.locator("#count").bounding_box()["y"] < size["height"] / 2
 
 
+@pytest.mark.slow
 def test_the_address_keeps_the_view(page):
     def view():
         fields = [page.input_value(f"[name={name}]") for name in ("search", "picked", "measure")]

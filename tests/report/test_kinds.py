@@ -44,6 +44,7 @@ def shop(**parameters):
     return fpdist.mine(table, min_count=5, **options)._model
 
 
+@pytest.mark.slow
 def test_value_leads_and_lift_is_adjusted(open_html):
     model = shop(value_col="paid", significance=0.05)
     page = open_html(page_of(model).html)
@@ -68,6 +69,7 @@ def test_value_leads_and_lift_is_adjusted(open_html):
     assert rules(page) == [("Tonic water", "Dry gin")]
 
 
+@pytest.mark.slow
 def test_levels_are_shown_and_can_be_chosen(open_html):
     page = open_html(page_of(shop(levels=["item", "category"])).html)
     assert "Items count at the levels item and category." in page.text_content("#summary")
@@ -81,6 +83,7 @@ def test_levels_are_shown_and_can_be_chosen(open_html):
     assert download(page)[0]["antecedent"] == "{category=spirits}"
 
 
+@pytest.mark.slow
 def test_an_evaluation_stands_beside_the_mined_figures(open_html):
     mined = [["a", "b"]] * 4 + [["c", "d"]] * 3 + [["e", "f"]] * 2 + [["b"], ["d"], ["f"]] * 3
     model = fpdist.mine(mined, min_count=2)._model
@@ -117,6 +120,7 @@ def comparison():
     return questions.compare(side(90), side(20), settings)
 
 
+@pytest.mark.slow
 def test_a_comparison_shows_what_changed(comparison, open_html):
     page = open_html(page_of_analysis(comparison).html)
     assert figures(page)["changed rules"] == "2"

@@ -194,7 +194,7 @@ class Shortlist:
             for groups, items, lengths in zip(group_of, rules.items, rules.lengths, strict=True):
                 bars = leaders.least_scores[groups]
                 places = np.flatnonzero(np.repeat(keys[0], lengths) >= bars.take(items))
-                rows = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)[places]
+                rows = np.repeat(np.arange(len(lengths)), lengths)[places]
                 entries.append([rows, groups[items[places]]])
             rows, groups = np.concatenate(entries, axis=1)
             yield leaders, rows, groups, keys

@@ -1,6 +1,5 @@
 """Step 1, count: encode the baskets, persist them, and find the frequent items."""
 
-from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -9,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from fpdist.arrays.baskets import BasketBlock, Encoding, check_total, encode, in_blocks, segments_of
+from fpdist.arrays.baskets import BasketBlock, Encoding, encode, in_blocks, segments_of
 from fpdist.arrays.dictionary import ItemDictionary, as_items
 from fpdist.arrays.itemsets import rows_by
 from fpdist.arrays.taxonomy import Taxonomy
@@ -30,62 +29,15 @@ from fpdist.arrays.values import (
 from fpdist.columns import FREQ, ITEM, ITEMS
 from fpdist.engine.dataset import Dataset, Routed
 from fpdist.errors import DataError
+from fpdist.fpgrowth.totals import Totals
 from fpdist.kernels.itemsets import Array
 from fpdist.settings import ITEM_OPTIONS, Settings
 
 NO_COUNTS = np.zeros(0, np.int64)
-MOST_WITHOUT_LEVEL = 1 << 16
 FIRST_TOP_K_ITEMS = 2000
 SUMMING_OVERHEAD = 8  # summing item counts takes this many times their bytes
 # The driver adds up the counts itself, which saves a shuffle, if they are this few and small.
 DRIVER_TASKS, DRIVER_BYTES = 16, 1 << 22
-
-
-@dataclass
-class Totals:
-    """What is known of some baskets as a whole."""
-
-    segments: Sums = field(default_factory=Sums)
-    left_out: Counter[str] = field(default_factory=Counter)
-    baskets: int = 0
-    rows: int = 0
-    """Baskets, whatever their weights."""
-    items: int = 0
-    pairs: float = 0
-    checksum: int = 0
-    without_level: Array = field(default_factory=lambda: np.zeros(0, np.uint64))
-    """The hashes of up to MOST_WITHOUT_LEVEL raw items that lack a value at a level."""
-    with_row: bool = False
-
-    @classmethod
-    def of(cls, block: BasketBlock) -> "Totals":
-        segments = Sums([with_freq(block.segments, block.segment_baskets)])
-        sizes = int(block.segment_baskets.sum()), len(block.weights), len(block.tid_lists.items)
-        totals = cls(segments, block.left_out, *sizes, block.pairs, block.checksum)
-        if block.without_level is not None:
-            totals.without_level, totals.with_row = block.without_level, block.with_row
-        return totals
-
-    def add(self, other: "Totals") -> None:
-        self.segments.add_all(other.segments)
-        self.left_out.update(other.left_out)
-        self.baskets += other.baskets
-        self.rows += other.rows
-        self.items += other.items
-        self.pairs += other.pairs
-        self.checksum += other.checksum
-        self.with_row |= other.with_row
-        if len(other.without_level):
-            hashes = np.union1d(self.without_level, other.without_level)
-            self.without_level = hashes[:MOST_WITHOUT_LEVEL]
-        check_total(self.baskets)
-
-    def require(self, min_baskets: int) -> None:
-        if self.baskets < min_baskets:
-            raise DataError(
-                f"The input has {self.baskets:,} baskets, fewer than `min_baskets` "
-                f"({min_baskets:,}). Check that it is whole, and what `where` leaves of it."
-            )
 
 
 @dataclass(frozen=True)

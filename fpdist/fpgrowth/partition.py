@@ -13,8 +13,9 @@ import numpy as np
 from fpdist.arrays.dictionary import ItemDictionary
 from fpdist.arrays.itemsets import offsets_of
 from fpdist.errors import LimitError
-from fpdist.fpgrowth.count import Counted, Totals
+from fpdist.fpgrowth.count import Counted
 from fpdist.fpgrowth.rank import Ranking
+from fpdist.fpgrowth.totals import Totals
 from fpdist.fpgrowth.workload import Workload
 from fpdist.kernels.itemsets import Array
 from fpdist.settings import Settings

@@ -6,8 +6,8 @@ import numpy as np
 
 from fpdist.arrays.dictionary import ItemDictionary
 from fpdist.arrays.itemsets import offsets_of
-from fpdist.fpgrowth.count import Totals
 from fpdist.fpgrowth.rank import Ranking
+from fpdist.fpgrowth.totals import Totals
 from fpdist.kernels.itemsets import Array
 
 STEP_COST = 20  # a step of the search costs about as much as reading this many items

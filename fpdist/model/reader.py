@@ -23,9 +23,10 @@ from fpdist.arrays.values import NO_COLUMNS, as_indices, find_rows, number_rows
 from fpdist.columns import ANTECEDENT, CONSEQUENT, FREQ, ITEM, ITEMS, VALUE, WEIGHT, segment_column
 from fpdist.engine.dataset import Dataset, T
 from fpdist.engine.folder import Folder
-from fpdist.fpgrowth.count import Totals, min_counts
+from fpdist.fpgrowth.count import min_counts
 from fpdist.fpgrowth.merge import Itemsets, merge
 from fpdist.fpgrowth.mine import Mined
+from fpdist.fpgrowth.totals import Totals
 from fpdist.inputs.items import Cleaning
 from fpdist.kernels.itemsets import Array
 from fpdist.measures import ALWAYS, STORED_COUNTS

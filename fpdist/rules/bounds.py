@@ -10,6 +10,7 @@ from fpdist.arrays.families import COUNTLESS
 from fpdist.arrays.itemsets import ItemsetArray
 from fpdist.fpgrowth.merge import Itemsets
 from fpdist.fpgrowth.rank import lengths
+from fpdist.kernels.itemsets import Array
 from fpdist.settings import Settings
 
 
@@ -28,9 +29,11 @@ def fewest_rules(itemsets: Itemsets, dictionary: ItemDictionary, settings: Setti
     return sum(itemsets.families.map(partial(_certain, dictionary.freq, settings)).collect())
 
 
-def _certain(item_freq: np.ndarray, settings: Settings, families: ItemsetArray) -> float:
-    """Optional items follow from the rest with a confidence of 1. And if a required item alone
-    predicts its whole itemset well enough, so does every antecedent that holds it."""
+def _certain(item_freq: Array, settings: Settings, families: ItemsetArray) -> float:
+    """Optional items follow from the rest with a confidence of 1.
+
+    And if a required item alone predicts its itemset well enough, so does any antecedent with it.
+    """
     optional = families.sums(families.items & 1)
     freq = np.where(families.items & 1, COUNTLESS, item_freq[families.items >> 1])
     rarest = np.minimum.reduceat(freq, families.offsets[:-1])

@@ -11,7 +11,7 @@ from fpdist.arrays.baskets import counted_baskets, in_blocks, segments_of
 from fpdist.arrays.dictionary import ItemDictionary
 from fpdist.arrays.itemsets import ItemsetArray
 from fpdist.arrays.rules import RuleArray
-from fpdist.arrays.values import find_rows, index_in
+from fpdist.arrays.values import comparable, find_rows, index_in
 from fpdist.columns import CONSEQUENT_VALUE, VALUE
 from fpdist.engine.dataset import Broadcast, Dataset
 from fpdist.kernels.itemsets import Array
@@ -103,7 +103,8 @@ def _trials(
         (places, values), finest = levels.apply(items), levels.finest
         places = np.where(levels.is_excluded(items)[:, None], -1, places)
     known = np.append(dictionary.places_of(values), -1)
-    dropped = np.append(index_in(values.cast(excluded.type, safe=False), excluded) >= 0, True)
+    alike, exact = comparable(values, excluded.type)
+    dropped = np.append(exact & (index_in(alike, excluded) >= 0), True)
 
     # What is hidden is a value at the finest level, so the items with one value must be together.
     order = np.argsort(places[:, finest], kind="stable")

@@ -13,10 +13,10 @@ from fpdist.arrays.families import expand, sizes
 from fpdist.arrays.itemsets import BLOCK_ITEMS, ItemsetArray, ItemsetIndex
 from fpdist.engine.dataset import Constant, Dataset, Routed
 from fpdist.errors import DataError
-from fpdist.fpgrowth.count import Totals
 from fpdist.fpgrowth.partition import Groups, Partitioning
 from fpdist.fpgrowth.rank import Ranking
 from fpdist.fpgrowth.shard import Shard, received, shard
+from fpdist.fpgrowth.totals import Totals
 from fpdist.fpgrowth.workload import Workload
 from fpdist.kernels.itemsets import Array
 from fpdist.kernels.supersets import PLANES, WORDS, count_supersets, sum_values

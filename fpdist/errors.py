@@ -4,11 +4,14 @@ A message names an option in backticks and snake case, such as `min_support`. Ea
 shows it in its own spelling: min_support, minSupport or --min-support.
 """
 
+import inspect
 import re
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import takewhile
+from traceback import walk_stack
 
 Spelling = Callable[[str], str]
 
@@ -71,7 +74,10 @@ def find_tagged(text: str) -> FpdistError | None:
 
 
 def warn(message: str) -> None:
-    warnings.warn(spell(message, _spelling.get()), stacklevel=2)
+    """It points at the caller's own line, however deep in fpdist it arose."""
+    ours = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(inspect.currentframe()))
+    depth = len(list(takewhile(lambda module: module.startswith(("fpdist.", "pyspark.")), ours)))
+    warnings.warn(spell(message, _spelling.get()), stacklevel=depth + 1)
 
 
 @contextmanager

@@ -56,6 +56,15 @@ def test_format_1_opens():
     assert len(result.with_rules(min_confidence=0.7).rules) == 4
 
 
+def test_format_2_opens():
+    result = fpdist.load(FORMAT_1.with_name("format-2"))
+    assert (len(result.itemsets), len(result.rules), len(result.names)) == (30, 16, 4)
+    assert sum(result.itemsets["value"].to_pylist()) == 2020
+    assert set(result.rules["extra_value"].to_pylist()) == {10, 20, 5, 40}
+    found = result.recommend([1], segment=None)
+    assert [(row["item"], row["lift"]) for row in found] == [("aisle=dairy", 2), ("sku=2", 2)]
+
+
 @pytest.fixture
 def folder(tmp_path):
     return shutil.copytree(FORMAT_1, tmp_path / "result")

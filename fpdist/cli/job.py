@@ -84,7 +84,9 @@ class Job:
         """Refuse, before any work is done, a folder or a page that may not be replaced."""
         request = self.request
         if request.output and self.reaches(request.output):
-            Destination(self.files, request.output, request.overwrite, request.record).check()
+            destination = Destination(self.files, request.output, request.overwrite, request.record)
+            destination.undo_interrupted_swap()
+            destination.check()
         if request.report and self.reaches(request.report):
             check_destination(self.files, request.report, request.input_paths)
 

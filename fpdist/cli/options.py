@@ -212,8 +212,9 @@ class Request:
 
     @property
     def input_paths(self) -> list[str]:
-        named = (path for source in self.sources for path in (source.path, source.item_names))
-        return list(filter(None, [self.result, self.item_info, *named]))
+        sources = self.all_sources
+        files = (s.path for s in sources if s.format != "table" and not s.path.startswith("jdbc:"))
+        return list(filter(None, [self.result, *files, *(s.item_names for s in sources)]))
 
     @property
     def item_table(self) -> Source | None:

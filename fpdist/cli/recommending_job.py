@@ -4,7 +4,6 @@ import json
 import secrets
 from collections import Counter
 from collections.abc import Generator, Iterator
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -16,19 +15,18 @@ from fpdist.cli.exports.names import names_of
 from fpdist.cli.exports.table import Export
 from fpdist.cli.job import Job
 from fpdist.cli.terminal import say
-from fpdist.columns import ANTECEDENT, ITEM, ITEMS, key_column, segment_column
-from fpdist.engine.dataset import Broadcast, Dataset
+from fpdist.columns import ANTECEDENT, ITEM, ITEMS
+from fpdist.engine.dataset import Dataset
 from fpdist.engine.folder import Folder
-from fpdist.errors import DataError, UsageError
-from fpdist.inputs.baskets import Baskets
+from fpdist.errors import DataError
 from fpdist.inputs.secrets import redact
 from fpdist.model.questions import check_types
+from fpdist.model.scoring import RANK, RECOMMENDATIONS, Scoring, key_of
 from fpdist.model.writer import checked_files
 from fpdist.report.wording import counted
-from fpdist.rules.recommend import BEST_SELLER, FIELDS, Scorer
+from fpdist.rules.recommend import FIELDS
 from fpdist.version import __version__
 
-RECOMMENDATIONS, RANK = "recommendations", "rank"
 _FIGURES = ("baskets", "served", RECOMMENDATIONS, "best_sellers")
 
 
@@ -39,7 +37,7 @@ def run(job: Job, top: int, fill: bool) -> None:
     model = job.open_result()
     (baskets,) = job.read(model.settings, model.manifest.input, keep_key=True)
     check_types(model, baskets)
-    key = _key(baskets, request.has_exports)
+    key = key_of(baskets, request.has_exports)
     scoring = Scoring(model.shared_scorer, top, fill, baskets.schema, key)
 
     with job.publishing([baskets]) as staged:
@@ -76,51 +74,6 @@ def run(job: Job, top: int, fill: bool) -> None:
     served = f"{counts['served']:,} of {counted(counts['baskets'], 'basket')}"
     filled = f" Best sellers make up {counts['best_sellers']:,} of those." if fill else ""
     say([f"Made {made} for {served}.{filled}"], job.written)
-
-
-@dataclass(frozen=True)
-class Scoring:
-    scorer: Broadcast[Scorer]
-    top: int
-    fill: bool
-    schema: pa.Schema
-    key: dict[str, str]
-    """The columns that tell a basket: from the user's name for each to the inner one."""
-
-    def plain(self, baskets: pa.RecordBatch) -> pa.RecordBatch:
-        columns = [baskets[field.name].cast(field.type) for field in self.schema]
-        return pa.record_batch(columns, schema=self.schema)
-
-    def nested(self, baskets: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
-        """A row for each basket. No baskets give one empty batch, which has the columns."""
-        scorer, first, baskets = self.scorer.value, 0, self.plain(baskets)
-        runs = [pa.array([], scorer.column_type(self.top, self.fill))]
-        for offers in scorer.column(pa.table(baskets), self.top, self.fill) if baskets else runs:
-            some, first = baskets.slice(first, len(offers)), first + len(offers)
-            columns = [some[name] for name in (*self.key.values(), ITEMS)]
-            yield pa.record_batch([*columns, offers], [*self.key, ITEMS, RECOMMENDATIONS])
-
-    def flat(self, baskets: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
-        """A row for each recommendation, after the basket's key or, if it has none, its items."""
-        key = list(self.key) or [ITEMS]
-        for rows in self.nested(baskets):
-            lists = rows[RECOMMENDATIONS]
-            basket, offers = pc.list_parent_indices(lists), lists.flatten()
-            rank = np.arange(1, len(offers) + 1) - np.asarray(lists.offsets)[basket]
-            yield pa.record_batch(
-                [*rows.select(key).take(basket).columns, rank.astype(np.int32), *offers.flatten()],
-                [*key, RANK, *(field.name for field in offers.type)],
-            )
-
-
-def _key(baskets: Baskets, is_exported: bool) -> dict[str, str]:
-    key = {name: key_column(index) for index, name in enumerate(baskets.key_cols)}
-    key |= {name: segment_column(index) for index, name in enumerate(baskets.segment_cols)}
-    taken = [ITEMS, RECOMMENDATIONS, *([RANK, *FIELDS, BEST_SELLER] if is_exported else [])]
-    for name in key:
-        if name.lower() in taken:
-            raise UsageError(f"The output has a column {name!r} of its own. Rename yours.")
-    return key
 
 
 def _write(staged: Folder, batches: Dataset[pa.RecordBatch], empty: pa.RecordBatch) -> Counter[str]:

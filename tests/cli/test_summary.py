@@ -77,6 +77,7 @@ def test_a_wrong_level_starts_no_jvm(mine, tmp_path, monkeypatch):
 @pytest.mark.slow
 def test_the_item_table_may_be_in_the_catalog(mine, on_spark, spark, tmp_path):
     spark.read.csv(str(tmp_path / "items.csv"), header=True).write.saveAsTable("products")
+    mine()
     said = mine("--item-info=table:products", "--level=aisle")
     assert "engine: spark, for a catalog table" in said
     assert table(said)[0] == "hot cold 30 75% (57%) 1.42 9"

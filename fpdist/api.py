@@ -1,5 +1,7 @@
 """`fpdist.mine`, `fpdist.compare` and `fpdist.load`."""
 
+import difflib
+import inspect
 import os
 from collections.abc import Iterator
 from typing import Any
@@ -14,11 +16,13 @@ from fpdist.inputs.options import Source
 from fpdist.inputs.reader import read_table
 from fpdist.keywords import with_keywords
 from fpdist.model import questions
+from fpdist.model.analysis import KINDS
 from fpdist.model.fit import fit
 from fpdist.model.reader import read_model
+from fpdist.notebook.pages import local
 from fpdist.notebook.progress import progress
 from fpdist.result import Comparison, Result
-from fpdist.settings import Settings
+from fpdist.settings import PARAMETERS, Settings
 
 
 @with_keywords
@@ -30,7 +34,7 @@ def mine(baskets: Any, *, item_info: Any = None, **parameters: Any) -> Result:
             path of local files.
         item_info: The item table, or its path: a row per item, with its name and categories.
     """
-    settings = Settings.of(split_keywords("", parameters)[2])
+    settings = _settings(parameters)
     with progress("reading") as on_stage:
         read = _read(baskets, parameters, settings)
         return Result(fit(read, settings, item_info=_item_table(item_info), on_stage=on_stage))
@@ -57,7 +61,7 @@ def compare(
         where_after: A SQL condition for the rows of the second side.
         item_info: The item table, or its path: a row per item, with its name and categories.
     """
-    settings = Settings.of(split_keywords("", parameters)[2])
+    settings = _settings(parameters)
     if after is None:
         if not (where_before and where_after):
             raise UsageError("Give two sets of baskets, or `where_before` and `where_after`.")
@@ -76,6 +80,15 @@ def compare(
     return Comparison(changes)
 
 
+def _settings(parameters: dict[str, Any]) -> Settings:
+    given = split_keywords("", parameters)[2]
+    for name in given.keys() - PARAMETERS.keys():
+        near = difflib.get_close_matches(name, inspect.signature(mine).parameters, n=1)
+        hint = f"Did you mean `{near[0]}`?" if near else "help(fpdist.mine) lists them."
+        raise UsageError(f"There is no parameter {name!r}. {hint}")
+    return Settings(**given)
+
+
 def _read(data: Any, keywords: dict[str, Any], settings: Settings, like: Any = None) -> Baskets:
     parts = {name: getattr(settings, name) for name in ("segment_cols", "weight_col", "value_col")}
     return read_any(data, keywords, like=like, **parts)[0]
@@ -92,8 +105,11 @@ def _item_table(item_info: Any) -> pa.Table | None:
 
 def load(path: str | os.PathLike[str]) -> Result:
     """Open a local result folder: one written by the command, by `save`, or by MLlib."""
+    folder = Folder(local(path))
+    for kind in (kind for kind in KINDS if folder.list(f"{kind}.json")):
+        raise UsageError(f"{path} holds what `{kind}` found. Read its subfolders as Parquet.")
     with progress("reading"):
-        return Result(read_model(Folder(os.fspath(path))))
+        return Result(read_model(folder))
 
 
 def warm(settings: Settings, rules: bool = True) -> None:

@@ -1,6 +1,5 @@
 """What `fpdist.mine`, `fpdist.load` and `fpdist.compare` return."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import asdict
 from functools import cached_property
@@ -25,7 +24,7 @@ from fpdist.model.scoring import Scoring, key_of
 from fpdist.model.writer import write_model
 from fpdist.notebook import display
 from fpdist.notebook.frames import to_frame
-from fpdist.notebook.pages import Path, report_on
+from fpdist.notebook.pages import Path, local, report_on
 from fpdist.notebook.pickling import picklable
 from fpdist.notebook.progress import progress
 from fpdist.report import DEFAULT_RULES
@@ -172,7 +171,7 @@ class Result:
         """Write a result folder, which `fpdist.load`, Spark and the command open."""
         with (
             progress("write"),
-            publishing(LocalFiles(), os.fspath(path), overwrite=overwrite) as staged,
+            publishing(LocalFiles(), local(path), overwrite=overwrite) as staged,
         ):
             write_model(self._model, Folder(staged), rules=rules)
 
@@ -207,7 +206,13 @@ class Result:
         options, model = dict(options), self._model
         parts |= {n: options.pop(n) for n in ("weight_col", "value_col") if n in options}
         parts |= {"segment_cols": model.settings.segment_cols, "like": model.manifest.input}
-        read, rest = read_any(baskets, options, **parts)
+        try:
+            read, rest = read_any(baskets, options, **parts)
+        except UsageError as error:
+            for name in ("weight_col", "value_col"):
+                if f"`{name}`" in error.message and parts.get(name):
+                    error.message += f" To do without it here, give {name}=None."
+            raise
         for name in rest:
             raise UsageError(f"There is no reading option {name!r}.")
         return read
@@ -246,7 +251,7 @@ class Comparison:
     def save(self, path: Path, *, overwrite: bool = False) -> None:
         """Write the folder that `fpdist compare` writes, which `fpdist report` opens."""
         with publishing(
-            LocalFiles(), os.fspath(path), overwrite=overwrite, manifest="compare.json"
+            LocalFiles(), local(path), overwrite=overwrite, manifest="compare.json"
         ) as staged:
             write_analysis(self._analysis, Folder(staged))
 

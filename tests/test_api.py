@@ -54,6 +54,8 @@ def test_wrong_calls_name_the_cause():
     result = fpdist.mine([[1, 2]])
     with pytest.raises(UsageError, match="Did you mean min_support"):
         fpdist.mine([[1]], minSupport=0.5)
+    with pytest.raises(UsageError, match="Did you mean basket_col"):
+        fpdist.mine([[1]], basket_cl="order")
     with pytest.raises(UsageError, match="include_items lists"):
         fpdist.mine([[1]], include_items=["tea"])
     with pytest.raises(DataError, match="'1' cannot match"):

@@ -13,6 +13,7 @@ import numpy as np
 
 from fpdist.arrays.rules import RuleArray
 from fpdist.errors import LimitError
+from fpdist.fpgrowth.rank import lengths
 from fpdist.model.model import Model
 from fpdist.model.trial import mined_again, rules_of, sampled
 from fpdist.settings import Settings
@@ -20,6 +21,7 @@ from fpdist.settings import Settings
 FEW_RULES = 5
 WANTED_RULES, WANTED_ITEMSETS = 20, 200
 DEEPEST = 1000  # how many times lower than the given support a trial may go
+LEAST_COUNT = 2
 MOST_SPELLINGS = 50_000
 FILTERS = ("min_lift", "max_p_value", "significance")
 CONSTRAINTS = ("include_items", "antecedent_items", "consequent_items", "across")
@@ -39,13 +41,18 @@ def why_few_rules(model: Model, found: int) -> str | None:
     if not has_counts or (settings.significance and not model.baskets):
         return None if found else "This saved result has no rule. Mine again to see why."
     with ExitStack() as held:
+        advice, promised = None, found
         if model.itemsets().longest > 1:
             held.callback((sample := sampled(model)).unpersist)
-            if advice := _confidence_too_high(sample, found):
+            advice, promised = _confidence_too_high(sample, found)
+            if promised >= FEW_RULES or (not promised and (advice := _filters_too_strict(sample))):
                 return advice
-            if not found and (advice := _filters_too_strict(sample)):
-                return advice
-        return None if found else _support_too_high(model, held)
+        if not promised:
+            return _support_too_high(model, held)
+        if _could_go_lower(model) and (offer := _try_lower_support(model, held, promised)):
+            causes = [_few_reach(settings, found)] if advice else []
+            return " ".join([*causes, "Few combinations of items are frequent.", offer])
+        return advice
 
 
 def _mistyped(model: Model) -> str | None:
@@ -70,12 +77,17 @@ def _nearest(typed: str, model: Model) -> Any:
     return spellings[near[0]] if near else None
 
 
-def _confidence_too_high(sample: Model, found: int) -> str | None:
+def _confidence_too_high(sample: Model, found: int) -> tuple[str | None, int]:
+    """The advice, and how many rules it promises."""
     changes, rules = _confidence(rules_of(sample), sample.settings)
     if rules <= found or not changes:
-        return None
+        return None, found
+    return f"{_few_reach(sample.settings, found)} {_offer(changes, rules)}", rules
+
+
+def _few_reach(settings: Settings, found: int) -> str:
     few = {0: "No rule reaches", 1: "Only 1 rule reaches"}.get(found, f"Only {found} rules reach")
-    return f"{few} a confidence of {sample.settings.min_confidence:g}. {_offer(changes, rules)}"
+    return f"{few} a confidence of {settings.min_confidence:g}."
 
 
 def _filters_too_strict(sample: Model) -> str | None:
@@ -115,17 +127,32 @@ def _support_too_high(model: Model, held: ExitStack) -> str:
         return f"{cause} Mine again with a lower `min_support`."
     if 2 * (totals := model.baskets.blocks.totals).pairs <= totals.items:  # the sizes, squared
         return "No basket has two items. If a row is one item, give `basket_col` and `item_col`."
-    with suppress(LimitError):
-        changes, trial = _lower_support(model, held)
-        held.callback((sample := sampled(trial)).unpersist)
-        for loosened in ({}, dict.fromkeys(n for n in FILTERS if getattr(settings, n) is not None)):
-            rules = _frequent(rules_of(sample, **loosened), trial, replace(settings, **changes))
-            confidence, number = _confidence(rules, settings)
-            if number and (offered := changes | confidence | loosened):
-                return f"{cause} {_offer(offered, number)}"
+    if offer := _try_lower_support(model, held, 0):
+        return f"{cause} {offer}"
     given = [*limits, *(["`min_length`"] if length > 2 else [])]
     loosen = f", so loosen {' or '.join(given)}" if given else ""
     return f"{cause} A far lower support gives no rule either{loosen}."
+
+
+def _could_go_lower(model: Model) -> bool:
+    singles = len(model.dictionary) if lengths(model.settings)[0] == 1 else 0
+    few = model.manifest.itemsets - singles < WANTED_ITEMSETS
+    return bool(model.baskets and few and model.dictionary.min_count.max() > LEAST_COUNT)
+
+
+def _try_lower_support(model: Model, held: ExitStack, promised: int) -> str | None:
+    """An offer of more rules than those. Only to get any at all does it drop the filters."""
+    settings = model.settings
+    unfiltered: Changes = {name: None for name in FILTERS if getattr(settings, name) is not None}
+    with suppress(LimitError):
+        changes, trial = _lower_support(model, held)
+        held.callback((sample := sampled(trial)).unpersist)
+        for loosened in [{}, unfiltered] if unfiltered and not promised else [{}]:
+            rules = _frequent(rules_of(sample, **loosened), trial, replace(settings, **changes))
+            confidence, number = _confidence(rules, settings)
+            if number > promised and changes:
+                return _offer(changes | confidence | loosened, number)
+    return None
 
 
 def _lower_support(model: Model, held: ExitStack) -> tuple[dict[str, Any], Model]:
@@ -138,7 +165,7 @@ def _lower_support(model: Model, held: ExitStack) -> tuple[dict[str, Any], Model
         model,
         **changes | top,
         min_support=_rounded_down(settings.support_floor / DEEPEST) or None,
-        min_count=max(min(settings.min_count or 0, baskets) // DEEPEST, 2),
+        min_count=max(min(settings.min_count or 0, baskets) // DEEPEST, LEAST_COUNT),
         target="frequent" if settings.target == "maximal" else settings.target,
     )
     held.callback(trial.unpersist)

@@ -1,10 +1,11 @@
-"""The report, for the `report` methods of either engine."""
+"""Where results go: local paths, and the report for either engine."""
 
 import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from fpdist.engine.files import Files, LocalFiles
+from fpdist.errors import UsageError
 from fpdist.model.analysis import Analysis
 from fpdist.model.model import Model
 from fpdist.report.destination import check_destination
@@ -13,6 +14,16 @@ if TYPE_CHECKING:
     from fpdist.report.page import Page
 
 Path = str | os.PathLike[str]
+
+
+def local(path: Path) -> str:
+    """A URI would be taken for a folder named s3: on this disk."""
+    if "://" in os.fspath(path):
+        raise UsageError(
+            f"{path} is not a local path. Only Spark reaches other file systems: use the command, "
+            "or fpdist.FPGrowthModel."
+        )
+    return os.fspath(path)
 
 
 def report_on(
@@ -25,7 +36,8 @@ def report_on(
     from fpdist.report.page import page_of, page_of_analysis  # slow to import
 
     if path is not None:
-        check_destination(files or LocalFiles(), os.fspath(path), option="path")
+        path = os.fspath(path) if files else local(path)
+        check_destination(files or LocalFiles(), path, option="path")
     found = subject()
     page = page_of(found, rules) if isinstance(found, Model) else page_of_analysis(found, rules)
     if path is not None:

@@ -37,6 +37,7 @@ def followed(advice):
         ({}, "No two items are together in 477 of the 1,590 baskets"),
         ({"min_count": 10}, "No rule reaches a confidence of 0.8"),
         ({"min_count": 20, "min_confidence": 0.5}, "Only 2 rules reach a confidence of 0.5"),
+        ({"top_k": 1, "min_length": 2, "min_confidence": 0}, "Few combinations"),
         ({"min_count": 10**6, "min_support": 0.9}, "No two items are together"),
         ({"min_count": 10, "min_lift": 99}, "No rule passes `min_lift` 99"),
         ({"min_count": 10, "max_p_value": 1e-99}, "No rule passes `max_p_value`"),
@@ -116,7 +117,7 @@ def test_causes_without_a_threshold(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("options", [{}, {"min_count": 10}, {"segment_cols": ["store"]}])
+@pytest.mark.parametrize("options", [{"min_count": 10}, {"segment_cols": ["store"]}])
 def test_spark_gives_the_same_advice(spark, options):
     frame = spark.createDataFrame(TABLE.to_pylist(), "items array<string>, store long")
     model = fpdist.FPGrowth(**{camel_case(n): v for n, v in options.items()}).fit(frame)

@@ -60,6 +60,16 @@ def test_a_comparison_is_saved_like_a_result(comparison, tmp_path):
     with pytest.raises(UsageError, match="overwrite"):
         comparison.save(tmp_path / "changes")
     comparison.save(tmp_path / "changes", overwrite=True)
+    with pytest.raises(UsageError, match="what compare found"):
+        fpdist.load(tmp_path / "changes")
+
+
+def test_a_uri_is_not_taken_for_a_local_path(result, comparison, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for call in (result.save, result.report, comparison.save, comparison.report, fpdist.load):
+        with pytest.raises(UsageError, match="not a local path"):
+            call("s3a://bucket/rules.html")
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_reports_show_themselves_and_are_written(result, comparison, baskets, tmp_path):
@@ -85,7 +95,10 @@ def test_the_spark_model_has_them_too(spark, baskets, tmp_path):
     frame = spark.createDataFrame([(b,) for b in baskets], "items array<long>")
     estimator = fpdist.FPGrowth(minCount=30, minConfidence=0.9)
     model = estimator.fit(frame)
-    assert model.advice().startswith("No rule reaches a confidence of 0.9. With minConfidence 0.5")
+    assert model.advice() == (
+        "No rule reaches a confidence of 0.9. Few combinations of items are frequent. "
+        "With minCount 2 and minConfidence 0.07, there are at least 11 rules."
+    )
     model.setMinConfidence(0.5)
     page = model.report(tmp_path / "rules.html")
     assert (tmp_path / "rules.html").read_bytes() == page.html.encode()

@@ -94,3 +94,11 @@ def test_one_table_is_compared_by_two_conditions(baskets, comparison):
     )
     with pytest.raises(UsageError, match="two sets of baskets"):
         fpdist.compare(table, where_before="week = 1")
+
+
+def test_baskets_without_values_can_be_evaluated():
+    result = fpdist.mine(pa.table({"items": [[1, 2]], "paid": [[3.0, 4.0]]}), value_col="paid")
+    later = pa.table({"items": [[1, 2], [1]]})
+    with pytest.raises(UsageError, match="give value_col=None"):
+        result.evaluate(later)
+    assert sorted(result.evaluate(later, value_col=None)["confidence"].to_pylist()) == [0.5, 1]

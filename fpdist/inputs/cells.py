@@ -171,7 +171,7 @@ def gathered(tables: Iterable[pa.Table], size: int) -> Iterator[pa.Table]:
     total = 0
     for table in tables:
         waiting.append(table)
-        total += table.nbytes
+        total += table.get_total_buffer_size()
         if total >= size:
             yield pa.concat_tables(waiting)
             waiting, total = [], 0

@@ -77,7 +77,7 @@ def test_values_beside_lists(plan, save):
         ("price", DataError, "'price' holds 'nan', which is not a number"),
         ("2 * price", DataError, "'price' holds 'nan'"),
         ("prise", UsageError, "value_col is 'prise'.*Did you mean 'price'"),
-        ("2 * prise", UsageError, "value_col is 'prise'"),
+        ("2 * prise", UsageError, "There is no column 'prise'"),
         ("price *", UsageError, "neither a column nor a formula"),
         ("price > 1", UsageError, "must give a number"),
     ],

@@ -15,7 +15,7 @@ from fpdist.inputs.condition import Condition, Evaluate, not_valid
 from fpdist.inputs.condition.expressions import Expressions, Node
 from fpdist.inputs.condition.terms import BOOLEAN, INSTANT, NUMBER, Typing, apply
 from fpdist.inputs.items import normal_form
-from fpdist.inputs.layout import find_column, fold, list_columns
+from fpdist.inputs.layout import fold, list_columns
 from fpdist.inputs.memory.frames import MemoryTable
 from fpdist.inputs.options import Source
 from fpdist.inputs.table import Table
@@ -83,8 +83,10 @@ def compile_number(text: str, source: Source, table: Table) -> tuple[list[str], 
         tree = _parse(text, table)
     except UsageError:
         raise invalid("It cannot be read as SQL.") from None
-    found = {n: find_column(table.names, n.parts[0].name, "value_col") for n in _columns(tree)}
-    columns = list(dict.fromkeys(found.values()))
+    found = {node: _find(node.parts[0].name, table) for node in _columns(tree)}
+    if unknown := [node.parts[0].name for node, name in found.items() if name is None]:
+        raise invalid(f"There is no column {unknown[0]!r}.")
+    columns = list(dict.fromkeys(filter(None, found.values())))
     typing = Typing(source, table, columns, lambda rows: rows, is_exact=False)
     number = typing.convert(Expressions(typing, found).term(tree), NUMBER)
     evaluate = apply(NUMBER, cells.as_doubles, number).evaluate

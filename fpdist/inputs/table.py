@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from fpdist.columns import ITEMS
 from fpdist.engine.dataset import Dataset
+from fpdist.inputs.cells import plain_type
 from fpdist.inputs.layout import Parts, Roles
 
 if TYPE_CHECKING:
@@ -45,7 +46,8 @@ class Table(ABC):
         """About how many rows there are."""
 
     def schema(self, columns: Collection[str]) -> pa.Schema:
-        return self.sample(columns).schema
+        fields = self.sample(columns).schema
+        return pa.schema((field.name, plain_type(field.type)) for field in fields)
 
     def whole(self) -> pa.Table:
         """All of a small table."""

@@ -54,13 +54,11 @@ class Attributes:
 
 def check_type(name: str, kind: pa.DataType) -> None:
     kind = cells.plain_type(kind)
-    try:
-        as_texts(cells.encoded(pa.nulls(1, kind)).dictionary)
-    except (pa.ArrowNotImplementedError, pa.ArrowTypeError):
+    if pa.types.is_nested(kind) or "binary" in str(kind) or isinstance(kind, pa.BaseExtensionType):
         raise UsageError(
             f"The column {name!r} has the type {cells.spelled(kind)}, but an attribute must be a "
             "plain value, such as text or a number. Name it in `ignore_col`."
-        ) from None
+        )
 
 
 def as_texts(values: pa.Array) -> pa.Array:

@@ -165,7 +165,7 @@ class Converter:
         counts = {format: sum(fits(text, format) for text in texts) for format in possible}
         formats = [format for format in possible if counts[format] == max(counts.values())]
         wanted = f"spelled as {self.date_format or '2026-03-15'}"
-        if len(formats) == 2 and formats[1].startswith("%m") and self.date_format is None:
+        if len(formats) == 2 and formats[1].startswith("%m"):
             return (
                 f"not a date {wanted}. If the day comes first, set `date_format` to "
                 f"'{formats[0]}'. If the month does, set it to '{formats[1]}'."

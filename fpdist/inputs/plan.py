@@ -1,6 +1,6 @@
 """From any table to baskets: give columns their parts, check the first rows, chain the steps."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -34,12 +34,8 @@ class Plan:
         self.details = dict(table.details)
         """What was found out on the way, for the record of the run."""
         self._cuts = (like or {}).get("attributes")
-        for name in roles.segments:
-            if pa.types.is_nested(kind := table.schema([name]).field(name).type):
-                raise UsageError(
-                    f"`segment_cols` names {name!r}, of the type {cells.spelled(kind)}, but a "
-                    "segment must be a plain value, such as text, a number or a date."
-                )
+        _refuse_nested(table, roles.segments, "segment_cols")
+        _refuse_nested(table, roles.key if roles.layout == LONG else (), "basket_col")
         read_items = layouts.item_reader(table, roles, parts.layout, source.item_sep)
         is_joined = layouts.is_joined(table, roles, source.item_sep)
         self.cleaning = _cleaning(source, parts, table.is_text or is_joined, like)
@@ -193,6 +189,15 @@ class Plan:
             arranger = replace(arranger, seen=cells.plain(flat).drop_null().unique())
             checks.refuse_twins(cells.encoded(flat), arranger.seen)
         self._arranger = arranger
+
+
+def _refuse_nested(table: Table, columns: Sequence[str], option: str) -> None:
+    for name in columns:
+        if pa.types.is_nested(kind := table.schema([name]).field(name).type):
+            raise UsageError(
+                f"`{option}` names {name!r}, of the type {cells.spelled(kind)}, but that must be a "
+                "plain value, such as text, a number or a date."
+            )
 
 
 def _cleaning(

@@ -228,6 +228,25 @@ def test_joined_texts():
     assert baskets(pa.table({"x": ["['a', 'b']", "[]", "['c']"]}), items_col="x") == BASKETS
 
 
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"basket_col": "list", "item_col": "n"}, "basket_col names 'list'.*plain value"),
+        ({"column": "bytes"}, "'bytes' has the type binary.*ignore_col"),
+        ({"column": "n", "where": "CAST(n * 1e300 AS int) > 0"}, "no integer can hold"),
+        ({"column": "n", "where": "n IN () OR substring(n) = 1"}, "only Spark"),
+    ],
+)
+def test_odd_types_and_conditions_are_explained(options, cause):
+    with pytest.raises((DataError, UsageError), match=cause):
+        baskets(pa.table({"list": [[1]], "bytes": [b"\xff"], "n": [1]}), **options)
+
+
+def test_a_long_chain_of_conditions():
+    where = " OR ".join(f"n = {2 * n}" for n in range(400))
+    assert baskets(pa.table({"n": [1, 2]}), column="n", where=where) == [["n=2"]]
+
+
 def test_tuples_are_structs():
     found = to_table([[("a", 1), None], None], Layout())["items"].to_pylist()
     assert found == [[{"_1": "a", "_2": 1}, None], None]

@@ -57,6 +57,13 @@ def remainder(left: pa.Array, right: pa.Array) -> pa.Array:
     return calculate(pc.subtract, left, calculate(pc.multiply, truncate(times), right))
 
 
+def as_integers(values: pa.Array) -> pa.Array:
+    try:
+        return truncate(values).cast(pa.int64())
+    except pa.ArrowInvalid:
+        raise DataError("A cast in `where` meets a number that no integer can hold.") from None
+
+
 def truncate(values: pa.Array) -> pa.Array:
     if pa.types.is_integer(values.type):
         return values

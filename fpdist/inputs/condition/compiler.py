@@ -133,13 +133,8 @@ def _find(name: str, table: Table) -> str | None:
     return found[0] if found else None
 
 
-def _conjuncts(node: Node) -> Iterator[Node]:
-    node = node.unnest()
-    if isinstance(node, exp.And):
-        yield from _conjuncts(node.left)
-        yield from _conjuncts(node.right)
-    else:
-        yield node
+def _conjuncts(tree: Node) -> list[Node]:
+    return list(tree.unnest().flatten()) if isinstance(tree.unnest(), exp.And) else [tree.unnest()]
 
 
 def _for_the_source(node: Node, conversions: set[str]) -> list[str]:

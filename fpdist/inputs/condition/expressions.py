@@ -55,8 +55,8 @@ _EQUALITIES = {
 _ORDERS = {exp.LT: pc.less, exp.LTE: pc.less_equal, exp.GT: pc.greater, exp.GTE: pc.greater_equal}
 # For each: the kind of its arguments, the kind of its result, and how to compute that.
 _FUNCTIONS: dict[type, tuple[str, str, Callable[..., Any]]] = {
-    exp.And: (BOOLEAN, BOOLEAN, pc.and_kleene),
-    exp.Or: (BOOLEAN, BOOLEAN, pc.or_kleene),
+    exp.And: (BOOLEAN, BOOLEAN, lambda *parts: reduce(pc.and_kleene, parts)),
+    exp.Or: (BOOLEAN, BOOLEAN, lambda *parts: reduce(pc.or_kleene, parts)),
     exp.Not: (BOOLEAN, BOOLEAN, pc.invert),
     exp.Add: (NUMBER, NUMBER, partial(calculate, pc.add_checked)),
     exp.Sub: (NUMBER, NUMBER, partial(calculate, pc.subtract_checked)),
@@ -131,7 +131,7 @@ class Expressions:
             value, low, high = typing.alike(terms, ordered=True)
             limits = _compared(pc.greater_equal, value, low), _compared(pc.less_equal, value, high)
             return apply(BOOLEAN, pc.and_kleene, *limits)
-        if isinstance(node, exp.In):
+        if isinstance(node, exp.In) and len(terms) > 1:
             return apply(BOOLEAN, _is_among, *typing.alike(terms, ordered=False))
         if isinstance(node, exp.Is):
             if isinstance(node.expression, exp.Null):
@@ -194,7 +194,7 @@ class Expressions:
         if target == "DOUBLE":
             return apply(NUMBER, cells.as_doubles, convert(NUMBER))
         if target in _INTEGERS:
-            return apply(NUMBER, _whole, convert(NUMBER))
+            return apply(NUMBER, arithmetic.as_integers, convert(NUMBER))
         if target in ("FLOAT", "DECIMAL"):
             convert(NUMBER)
             return Term(NUMBER)
@@ -208,7 +208,7 @@ class Expressions:
         if not is_known or node.args.get("position") or (isinstance(node, exp.Trim) and rest):
             return Term(gives)
         constants = [each.to_py() for each in rest]
-        if wants_numbers and min(constants) < 0:
+        if wants_numbers and min(constants, default=-1) < 0:
             return Term(gives)
         if gives == BOOLEAN and re.match(r"\^?\d{4}-", constants[0]):
             self._refuse_other_dates(term)
@@ -259,6 +259,8 @@ class Expressions:
 
 def _arguments(node: Node) -> list[Node]:
     """In the order in which they are written."""
+    if isinstance(node, exp.And | exp.Or):  # a long chain is too deep to descend
+        return list(node.flatten())
     found = (node.args.get(name) for name in node.arg_types)
     flat = (each for one in found for each in (one if isinstance(one, list) else [one]))
     skipped = exp.DataType | exp.Var
@@ -290,10 +292,6 @@ def _is_among(values: pa.Array, *others: pa.Array) -> pa.Array:
 
 def _if(test: pa.Array, *values: pa.Array) -> pa.Array:
     return pc.if_else(test.fill_null(False), *arithmetic.in_one_type(*values))
-
-
-def _whole(values: pa.Array) -> pa.Array:
-    return arithmetic.truncate(values).cast(pa.int64())
 
 
 def _contains(lists: pa.Array, wanted: pa.Array) -> pa.Array:

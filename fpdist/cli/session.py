@@ -124,7 +124,7 @@ def _defaults(request: Request) -> dict[str, str]:
         # Otherwise DataFrame tasks and RDD tasks each get Python workers of their own.
         "spark.executorEnv.SPARK_SIMPLIFIED_TRACEBACK": "1",
     }
-    if request.export_table or request.source.format == "table":
+    if request.uses_catalog:
         settings["spark.sql.catalogImplementation"] = "hive"  # the default ends with the session
     return settings
 

@@ -32,8 +32,15 @@ def is_our_manifest(files: Files, path: str) -> bool:
 
 def foreign_files(files: Files, folder: str, manifest: str) -> Iterator[str]:
     """The paths within an output folder that fpdist does not write."""
-    # Some object stores go on listing a folder for a while after its last file has gone.
-    return (n for n in _foreign_names(files, folder, manifest) if files.exists(f"{folder}/{n}"))
+    names = _foreign_names(files, folder, manifest)
+    return (name for name in names if holds_a_file(files, f"{folder}/{name}"))
+
+
+def holds_a_file(files: Files, path: str) -> bool:
+    """Or is one. Some object stores show a deleted folder for a while, empty, and then drop it."""
+    if files.is_folder(path):
+        return any(holds_a_file(files, f"{path}/{name}") for name in files.list(path))
+    return files.exists(path)
 
 
 def _foreign_names(files: Files, folder: str, manifest: str) -> Iterator[str]:

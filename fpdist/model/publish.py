@@ -23,7 +23,7 @@ from contextlib import contextmanager, suppress
 
 from fpdist.engine.files import Files, LocalFiles
 from fpdist.errors import FpdistError, UsageError
-from fpdist.model.contents import POINTER, foreign_files, is_our_manifest
+from fpdist.model.contents import POINTER, foreign_files, holds_a_file, is_our_manifest
 from fpdist.model.manifest import MANIFEST
 
 __all__ = ["Destination", "Files", "LocalFiles", "published", "publishing"]
@@ -178,7 +178,8 @@ class Destination:
         files, new, old = self.files, f"{workspace}/new", f"{workspace}/old"
 
         def entries(folder: str) -> list[str]:
-            return [name for name in files.list(folder) if name != POINTER]
+            names = (name for name in files.list(folder) if name != POINTER)
+            return [name for name in names if holds_a_file(files, f"{folder}/{name}")]
 
         def move(names: Iterable[str], source: str, target: str) -> None:
             for name in names:
@@ -195,7 +196,7 @@ class Destination:
             move(entries(self.path), self.path, old)
         elif not self._pointed_to():
             files.write_bytes(self.pointer, b"")
-        for name in entries(self.path):  # what a killed swap left
+        for name in set(files.list(self.path)) - {POINTER}:  # what a killed swap left
             self._check_owner(workspace)
             files.delete(f"{self.path}/{name}")
         move([self.manifest], new, workspace)

@@ -254,6 +254,22 @@ def test_a_killed_first_write_to_an_object_store_can_be_retried(tmp_path):
     assert half_written
 
 
+def test_a_folder_that_is_listed_after_it_has_gone_is_passed_over(tmp_path):
+    class Lagging(ObjectStore):
+        def list(self, folder):
+            return [] if folder.endswith("/gone") else sorted([*super().list(folder), "gone"])
+
+        def exists(self, path):
+            return path.endswith("/gone") or super().exists(path)
+
+        def is_folder(self, path):
+            return path.endswith("/gone") or super().is_folder(path)
+
+    for label in ("old", "new"):
+        publish(Lagging(), str(tmp_path / "out"), label)
+        assert label_of(tmp_path / "out") == label
+
+
 @pytest.mark.parametrize("rival_began", ["earlier", "later"])
 def test_a_rival_that_publishes_at_any_step_never_mixes_files(tmp_path, rival_began):
     for step in itertools.count():

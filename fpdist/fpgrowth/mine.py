@@ -2,7 +2,8 @@
 
 For each of those items, the search counts its conditional pattern base, builds the conditional
 tree, and goes on in that tree. That loop is `search` in `kernels/growth.py`, and the tree is built
-by `_build_conditional_tree` there. It finds the itemsets whose last item, by rank, is this one.
+by `build_conditional_tree` in `kernels/bases.py`. It finds the itemsets whose last item, by rank,
+is this one.
 """
 
 import time

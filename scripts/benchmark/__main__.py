@@ -16,6 +16,7 @@ from scripts.benchmark import (
     in_process,
     options,
     order_lines,
+    pairs,
     scale,
     scripted,
     sweep,
@@ -77,6 +78,13 @@ def scripted_command(lines: tuple[int, ...], repeats: int) -> None:
 def in_process_command(names: tuple[str, ...], mlxtend: bool) -> None:
     """fpdist.mine beside pyfim and rusket."""
     in_process.mining(cases.chosen(names), mlxtend)
+
+
+@main.command("pairs")
+@only
+def pairs_command(names: tuple[str, ...]) -> None:
+    """Rules between two items, beside fastapriori."""
+    pairs.rules(cases.chosen(names))
 
 
 @main.command("sweep")

@@ -71,15 +71,15 @@ def whole_processes(cases: list[Case], first_runs: bool = True) -> None:
         settings = case.support, case.confidence, case.partitions[0]
         return succeeded(process([*script, *settings])).seconds
 
-    table = Table(
-        "The first run (seconds)", "case", "engine", "nothing compiled", "cached", "ratio"
-    )
-    for engine, run in [("spark", ours), ("local", without_java)] if first_runs else []:
-        run(cases[0])
-        with tempfile.TemporaryDirectory() as empty:
-            nothing_compiled = run(cases[0], NUMBA_CACHE_DIR=empty)
-        cached = run(cases[0])
-        table.row(cases[0].name, engine, nothing_compiled, cached, nothing_compiled / cached)
+    if first_runs:
+        columns = "case", "engine", "nothing compiled", "cached", "ratio"
+        table = Table("The first run (seconds)", *columns)
+        for engine, run in [("spark", ours), ("local", without_java)]:
+            run(cases[0])
+            with tempfile.TemporaryDirectory() as empty:
+                nothing_compiled = run(cases[0], NUMBA_CACHE_DIR=empty)
+            cached = run(cases[0])
+            table.row(cases[0].name, engine, nothing_compiled, cached, nothing_compiled / cached)
 
     table = Table(
         "Whole processes (seconds)",

@@ -83,13 +83,22 @@ def test_order_of_rows_and_items(seed):
     assert rules(" ".join(words), min_count=2) == rules(HAN, min_count=2)
 
 
-@pytest.mark.parametrize("baskets", [baskets_of("a b c"), [], [[]], [None]])
-def test_nothing_frequent(baskets):
+@pytest.mark.parametrize(
+    ("baskets", "cause"),
+    [
+        (baskets_of("ab cd ef"), "No two items are together"),
+        (baskets_of("a b c"), "No basket has two items"),
+        ([[]], "No basket has two items"),
+        ([], "no basket to mine"),
+        ([None], "no basket to mine"),
+    ],
+)
+def test_nothing_frequent(baskets, cause):
     result = fpdist.mine(baskets, min_support=0.9)
     assert (len(result.itemsets), len(result.rules), result.recommend(["a"])) == (0, 0, [])
     assert result.itemsets.schema.types == [pa.list_(pa.string()), pa.int64(), pa.float64()]
     assert result.rules.schema.types == [pa.list_(pa.string())] * 2 + [pa.float64()] * 3
-    assert "lower min_support" in repr(result)
+    assert cause in repr(result)
 
 
 @pytest.mark.parametrize("support", [0, -1, 5, math.nan])

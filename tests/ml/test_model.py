@@ -66,12 +66,13 @@ def test_numbers_of_another_type_match_by_value(spark):
         ({"minSupport": 5}, r"minSupport is 5.0, but must be above 0 and at most 1.*minCount"),
         ({"itemsCol": "basket"}, "itemsCol is 'basket', but there is no such column"),
         ({"itemsCol": "id"}, "'id' has the type bigint"),
-        ({"weightCol": "items"}, "weightCol must hold numbers"),
+        ({"weightCol": "items"}, "'items' holds the items"),
+        ({"weightCol": "copy"}, "weightCol must hold numbers"),
     ],
 )
 def test_wrong_params_are_named_as_the_estimator_spells_them(shop, params, message):
     with pytest.raises(UsageError, match=message):
-        FPGrowth(**params).fit(shop)
+        FPGrowth(**params).fit(shop.withColumn("copy", shop["items"]))
 
 
 @pytest.mark.portable

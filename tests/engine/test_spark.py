@@ -240,6 +240,7 @@ def test_mined_once_and_nothing_leaks(spark):
     assert len(itemsets.collect()) == found
     assert (cached() - before, read.value) == (held, 60)
     del itemsets
+    spark.range(5).repartition(2).orderBy("id").collect()  # Spark may hold on to its latest query
     assert collect_garbage(until=lambda: cached() <= before)
 
     model = FPGrowth(minCount=5).fit(baskets).unpersist()

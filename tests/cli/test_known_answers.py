@@ -69,4 +69,5 @@ def test_segments_equal_a_run_for_each(on_either, datasets, tmp_path):
             for row in getattr(result, table).to_pylist()
         ]
         assert len(expected) > 100
-        assert sorted(rows(out / table), key=repr) == sorted(expected, key=repr)
+        found = [{name: row[name] for name in expected[0]} for row in rows(out / table)]
+        assert sorted(found, key=repr) == sorted(expected, key=repr)

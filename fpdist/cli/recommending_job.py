@@ -1,10 +1,8 @@
 """The work of `fpdist recommend`: score each basket by a saved result's rules."""
 
 import json
-import secrets
 from collections import Counter
 from collections.abc import Generator, Iterator
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,13 +14,12 @@ from fpdist.cli.exports.table import Export
 from fpdist.cli.job import Job
 from fpdist.cli.terminal import say
 from fpdist.columns import ANTECEDENT, ITEM, ITEMS
-from fpdist.engine.dataset import Dataset
-from fpdist.engine.folder import Folder
+from fpdist.engine.parquet import Output
 from fpdist.errors import DataError
 from fpdist.inputs.secrets import redact
 from fpdist.model.questions import check_types
 from fpdist.model.scoring import RANK, RECOMMENDATIONS, Scoring, key_of
-from fpdist.model.writer import checked_files
+from fpdist.model.writer import write_tables
 from fpdist.report.wording import counted
 from fpdist.rules.recommend import FIELDS
 from fpdist.version import __version__
@@ -46,7 +43,8 @@ def run(job: Job, top: int, fill: bool) -> None:
         batches = baskets.batches.persist() if request.has_exports else baskets.batches
         empty = pa.RecordBatch.from_pylist([], baskets.schema)
         scored, no_rows = batches.flat_map(scoring.nested), next(scoring.nested(empty))
-        counts = _write(staged, scored, no_rows)
+        output = Output(RECOMMENDATIONS, no_rows.schema, scored, _counted)
+        counts = sum(write_tables(staged, {}, [output]).summaries, Counter[str]())
         if counts["baskets"] < request.min_baskets:
             raise DataError(
                 f"The input has {counted(counts['baskets'], 'basket')}, fewer than "
@@ -76,38 +74,12 @@ def run(job: Job, top: int, fill: bool) -> None:
     say([f"Made {made} for {served}.{filled}"], job.written)
 
 
-def _write(staged: Folder, batches: Dataset[pa.RecordBatch], empty: pa.RecordBatch) -> Counter[str]:
-    """Write the table, count what is in it on the way, and check that it can be read back."""
-    local, run_id = staged.on_the_tasks_disk(), secrets.token_hex(8)
-    if local:
-        write = partial(_write_part, local, run_id)
-        total = sum(batches.map_partitions_with_index(write).collect(), Counter[str]())
-    else:
-        kept, totals = batches.persist_with_summaries(lambda _, some: _counted(some, Counter()))
-        if total := sum(totals, Counter[str]()):
-            staged.write_dataset(RECOMMENDATIONS, kept, empty.schema)
-    if not total:
-        staged.write_table(RECOMMENDATIONS, run_id, pa.table(empty))
-    checked_files(local or staged, {RECOMMENDATIONS: total["rows"]})
-    return total
-
-
-def _write_part(
-    folder: Folder, run_id: str, task: int, batches: Iterator[pa.RecordBatch]
-) -> list[Counter[str]]:
+def _counted(batches: Iterator[pa.RecordBatch]) -> Generator[pa.RecordBatch, None, Counter[str]]:
     total = Counter[str]()
-    folder.write_batches(RECOMMENDATIONS, f"{task:05}-{run_id}", _counted(batches, total))
-    return [total]
-
-
-def _counted(
-    batches: Iterator[pa.RecordBatch], total: Counter[str]
-) -> Generator[pa.RecordBatch, None, Counter[str]]:
     for rows in filter(len, batches):
         lists = rows[RECOMMENDATIONS]
         offers, lengths = lists.flatten(), np.asarray(pc.list_value_length(lists))
         total.update(
-            rows=len(rows),
             baskets=len(rows) - rows[ITEMS].null_count,
             served=int(np.count_nonzero(lengths)),
             recommendations=len(offers),

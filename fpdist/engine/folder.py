@@ -1,21 +1,15 @@
 """A folder of tables, each a subfolder of Parquet files, as an engine reads and writes it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from copy import copy
-from functools import partial
-from itertools import chain
+from functools import partial, reduce
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from fpdist.engine.dataset import Dataset
 from fpdist.engine.files import Files, LocalFiles
+from fpdist.engine.parquet import File, FileFacts, Output, Receipt, inspect, parquet_files
 from fpdist.engine.threads import ThreadDataset
-
-ROW_GROUP_BYTES = 1 << 25
-FILE_BYTES = 1 << 24
-File = tuple[str, bytes | None]
-"""A name within the folder, and the content, unless the file is gone."""
 
 
 class Folder:
@@ -57,60 +51,32 @@ class Folder:
         """This folder as the engine's tasks reach it, if they can write in it themselves."""
         return self
 
-    def write_dataset(
-        self, table: str, batches: Dataset[pa.RecordBatch], schema: pa.Schema
-    ) -> None:
-        """Write a table with the engine's own writer, where its tasks cannot."""
-        raise NotImplementedError
+    def write_outputs(self, stem: str, outputs: Sequence[Output]) -> Sequence[Receipt]:
+        """Compute and write large tables, in one job."""
+        parts = [output.parts(stem) for output in outputs]
+        return self.store(reduce(lambda some, more: some.union(more), parts))
 
-    def write_batches(self, table: str, stem: str, batches: Iterable[pa.RecordBatch]) -> None:
-        for number, content in enumerate(parquet_files(batches)):
-            self.files.write_bytes(f"{self.path}/{table}/part-{stem}-{number:03}.parquet", content)
+    def store(self, parts: Dataset[tuple[File, Receipt | None]]) -> Sequence[Receipt]:
+        """Each task writes its own files."""
+
+        def write(part: tuple[File, Receipt | None]) -> Sequence[Receipt]:
+            (name, content), receipt = part
+            if content:
+                self.files.write_bytes(f"{self.path}/{name}", content)
+            return [receipt] if receipt else []
+
+        return parts.flat_map(write).collect()
+
+    def read_back(self, names: Sequence[str]) -> Sequence[FileFacts]:
+        """Of files that have just been written."""
+        return self.scan(names).map(inspect).collect()
 
     def write_table(self, table: str, stem: str, rows: pa.Table) -> None:
         """An empty one gets a file too, for its columns."""
         empty = pa.RecordBatch.from_pylist([], rows.schema)
-        self.write_batches(table, stem, rows.to_batches() or [empty])
+        for name, content in parquet_files(table, stem, rows.to_batches() or [empty]):
+            self.files.write_bytes(f"{self.path}/{name}", content)
 
     def write_text(self, name: str, text: str, in_subfolder: bool = False) -> None:
         path = f"{self.path}/{name}"
         self.files.write_bytes(f"{path}/part-00000" if in_subfolder else path, text.encode())
-
-
-def parquet_files(batches: Iterable[pa.RecordBatch]) -> Iterator[bytes]:
-    """The contents of files that hold the batches, made in bounded memory."""
-    tables = _row_groups(batches)
-    for first in tables:
-        content = pa.BufferOutputStream()
-        with _writer(content, first.schema) as writer:
-            for table in chain([first], tables):
-                writer.write_table(table)
-                if content.tell() >= FILE_BYTES:
-                    break
-        yield content.getvalue().to_pybytes()
-
-
-def _row_groups(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
-    waiting, size = [], 0
-    for batch in batches:
-        waiting.append(batch)
-        size += batch.get_total_buffer_size()
-        if size >= ROW_GROUP_BYTES:
-            yield pa.Table.from_batches(waiting)
-            waiting, size = [], 0
-    if waiting:
-        yield pa.Table.from_batches(waiting)
-
-
-def _writer(content: pa.BufferOutputStream, schema: pa.Schema) -> pq.ParquetWriter:
-    lists = [field.name for field in schema if pa.types.is_list(field.type)]
-    repeating = [field.name for field in schema if not pa.types.is_floating(field.type)]
-    return pq.ParquetWriter(
-        content,
-        schema,
-        coerce_timestamps="us",  # Spark reads none finer
-        store_schema=False,  # so that items written as a dictionary are read as plain items
-        use_dictionary=[f"{name}.list.element" if name in lists else name for name in repeating],
-        write_statistics=[name for name in schema.names if name not in lists],
-        write_batch_size=1 << 14,
-    )

@@ -1,7 +1,6 @@
 """Tables that answer a question about a model: evaluate, compare and related."""
 
 import json
-import secrets
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -13,10 +12,11 @@ import pyarrow.compute as pc
 
 from fpdist.engine.dataset import Dataset
 from fpdist.engine.folder import Folder
+from fpdist.engine.parquet import Output
 from fpdist.model.manifest import NAMES
 from fpdist.model.reader import current
 from fpdist.model.tables import Tables, reading
-from fpdist.model.writer import checked_files, write_small_tables
+from fpdist.model.writer import write_tables
 from fpdist.version import __version__
 
 KINDS = ("evaluate", "compare", "related")
@@ -90,19 +90,11 @@ class Analysis:
 
 def write_analysis(analysis: Analysis, folder: Folder) -> None:
     """Fill a folder that does not exist yet. KIND.json comes last, once the rows are read back."""
-    run_id, local = secrets.token_hex(8), folder.on_the_tasks_disk()
-    rows = write_small_tables(folder, run_id, {NAMES: analysis.names})
-    for name, table in analysis.tables.items():
-        rows[name] = table.rows
-        if not table.rows:
-            folder.write_table(name, run_id, table.schema.empty_table())
-        elif local:
-            table.batches.map_partitions_with_index(partial(_write, local, name, run_id)).collect()
-        else:
-            folder.write_dataset(name, table.batches, table.schema)
+    large = [Output(name, table.schema, table.batches) for name, table in analysis.tables.items()]
+    rows = {name: table.rows for name, table in analysis.tables.items()}
     record = analysis.record | {
-        "tables": {name: table.rows for name, table in analysis.tables.items()},
-        "files": checked_files(local or folder, rows),
+        "tables": rows,
+        "files": write_tables(folder, {NAMES: analysis.names}, large, expected=rows).checksums,
         "fpdist_version": __version__,
     }
     text = json.dumps(record, indent=2, ensure_ascii=False, default=str)
@@ -124,10 +116,3 @@ def read_analysis(folder: Folder) -> Analysis | None:
                 large[name] = LargeTable(plain, schema, rows)
             return Analysis(kind, large, record, tables.small(NAMES))
     return None
-
-
-def _write(
-    folder: Folder, name: str, run_id: str, task: int, batches: Iterator[pa.RecordBatch]
-) -> list[None]:
-    folder.write_batches(name, f"{task:05}-{run_id}", batches)
-    return []

@@ -5,24 +5,17 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from fpdist.engine.dataset import Dataset
-from fpdist.engine.folder import File, Folder
+from fpdist.engine.folder import Folder
+from fpdist.engine.parquet import File, FileFacts, inspect
 from fpdist.errors import FpdistError
 from fpdist.model.manifest import damaged
 
 BATCH_ROWS = 1 << 16
-
-
-class FileFacts(NamedTuple):
-    name: str
-    checksum: int
-    rows: int | None
-    """None if it is not the Parquet file that it should be."""
 
 
 @dataclass(frozen=True)
@@ -99,16 +92,6 @@ def reading(path: str, table: str) -> Iterator[None]:
         AttributeError,
     ) as error:
         raise damaged(path, f"{table} cannot be read ({str(error).strip()[:200]})") from None
-
-
-def inspect(file: File, checksum: int | None = None) -> FileFacts:
-    name, content = file[0], file[1] or b""
-    found = zlib.crc32(content)
-    try:
-        rows = _parquet(content).metadata.num_rows if checksum in (None, found) else None
-    except (pa.ArrowException, OSError, ValueError):
-        rows = None
-    return FileFacts(name, found, rows)
 
 
 def _inspect_all(

@@ -1,17 +1,18 @@
-"""Writing a model as a result folder."""
+"""Writing a model as a result folder, and the tables of any other folder."""
 
 import base64
 import secrets
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from fpdist.arrays.rules import RuleArray
 from fpdist.engine.folder import Folder
+from fpdist.engine.parquet import Output
 from fpdist.errors import DataError, FpdistError
 from fpdist.measures import STORED_COUNTS
 from fpdist.model import manifest as stored
@@ -19,13 +20,21 @@ from fpdist.model.fit import Stopwatch
 from fpdist.model.manifest import Manifest
 from fpdist.model.model import Model, top_rules
 from fpdist.model.schema import Schema
-from fpdist.model.tables import inspect
 from fpdist.version import __version__
 
 
 class Written(NamedTuple):
     manifest: Manifest
     top_rules: pa.Table
+
+
+class WrittenTables(NamedTuple):
+    run_id: str
+    rows: Counter[str]
+    checksums: dict[str, int]
+    """By file."""
+    summaries: list[Any]
+    """Those that the outputs' tasks returned."""
 
 
 def write_model(
@@ -40,7 +49,7 @@ def write_model(
 
     run.json comes last, and only if the files that are there hold all the rows.
     """
-    clock, rules, run_id = Stopwatch(on_stage), rules and model.has_rules, secrets.token_hex(8)
+    clock, rules = Stopwatch(on_stage), rules and model.has_rules
     clock.start("write")
     settings = model.settings
     measures = tuple(
@@ -53,58 +62,70 @@ def write_model(
         small[stored.ITEM_INFO] = model.item_table.table
     if settings.segment_cols:
         small[stored.SEGMENTS] = schema.segments()
-    rows = write_small_tables(folder, run_id, small)
 
-    if local := folder.on_the_tasks_disk():
-        found, top = _write_in_tasks(model, schema, local, run_id, rules)
-    else:
-        found, top = _write_with_engine(model, schema, folder, rules)
-    large = {stored.ITEMSETS: (model.manifest.itemsets, schema.no_itemsets())}
-    if rules:
-        large[stored.RULES] = found, schema.no_rules()
-    for name, (count, empty) in large.items():
-        rows[name] = count
-        if not count:
-            folder.write_table(name, run_id, pa.table(empty))
-    if metadata:
-        folder.write_text(stored.METADATA, metadata, in_subfolder=True)
-        rows[stored.METADATA] = 0
+    coded = replace(schema, as_dictionary=True)
+    large = [Output(stored.ITEMSETS, schema.no_itemsets().schema, model.itemset_batches(coded))]
+    if rules:  # first, since these tasks are the longer
+        task = partial(_rule_batches, coded)
+        large.insert(0, Output(stored.RULES, schema.no_rules().schema, model.rules(), task))
+    texts = {stored.METADATA: metadata} if metadata else {}
+    written = write_tables(folder, small, large, texts, {stored.ITEMSETS: model.manifest.itemsets})
 
     manifest = replace(
         model.manifest,
-        rules=found if rules else None,
+        rules=written.rows[stored.RULES] if rules else None,
         parameters=model.parameters,
-        run_id=run_id,
-        files=checked_files(local or folder, rows),
+        run_id=written.run_id,
+        files=written.checksums,
         types=base64.b64encode(items.schema.serialize()).decode(),
         seconds=model.manifest.seconds | clock.stop(),
         format_version=stored.FORMAT_VERSION,
         fpdist_version=__version__,
     )
     folder.write_text(stored.MANIFEST, manifest.to_json())
+    top = top_rules(model.dictionary, written.summaries)
     return Written(manifest, pa.table(schema.rule_batch(top)))
 
 
-def write_small_tables(
-    folder: Folder, run_id: str, tables: dict[str, pa.Table | None]
-) -> dict[str, int]:
-    """Returns the rows of each."""
-    given = {name: table for name, table in tables.items() if table is not None}
-    for name, table in given.items():
-        try:
-            folder.write_table(name, run_id, table)
-        except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
-            raise DataError(
-                f"The result's {name} cannot be stored as Parquet: {error}. Convert the items and "
-                "segments to text or, if they are times, round them to microseconds."
-            ) from None
-    return {name: table.num_rows for name, table in given.items()}
+def write_tables(
+    folder: Folder,
+    small: Mapping[str, pa.Table | None],
+    large: Sequence[Output],
+    texts: Mapping[str, str] | None = None,
+    expected: Mapping[str, int] | None = None,
+) -> WrittenTables:
+    """It is an error unless all the rows can be read back, and as many as are `expected`."""
+    run_id, rows = secrets.token_hex(8), Counter[str]()
+    for name, table in small.items():
+        if table is not None:
+            _write_small(folder, name, run_id, table)
+            rows[name] = table.num_rows
+    receipts = folder.write_outputs(run_id, large)
+    for output in large:
+        made = sum(receipt.rows for receipt in receipts if receipt.table == output.name)
+        rows[output.name] = (expected or {}).get(output.name, made)
+        if not made:
+            folder.write_table(output.name, run_id, output.schema.empty_table())
+    for name, text in (texts or {}).items():
+        folder.write_text(name, text, in_subfolder=True)
+        rows[name] = 0
+    summaries = [receipt.summary for receipt in receipts if receipt.summary is not None]
+    return WrittenTables(run_id, rows, _checked_files(folder, rows), summaries)
 
 
-def checked_files(folder: Folder, rows: dict[str, int]) -> dict[str, int]:
-    """Read the tables back, and give each file's checksum if they have these numbers of rows."""
+def _write_small(folder: Folder, name: str, run_id: str, table: pa.Table) -> None:
+    try:
+        folder.write_table(name, run_id, table)
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
+        raise DataError(
+            f"The result's {name} cannot be stored as Parquet: {error}. Convert the items and "
+            "segments to text or, if they are times, round them to microseconds."
+        ) from None
+
+
+def _checked_files(folder: Folder, rows: Mapping[str, int]) -> dict[str, int]:
     names = [name for table in rows for name in folder.list(table)]
-    seen, found = sorted(folder.scan(names).map(inspect).collect()), Counter[str]()
+    seen, found = sorted(folder.read_back(names)), Counter[str]()
     for facts in seen:
         found[facts.name.partition("/")[0]] += facts.rows or 0
     for table, expected in rows.items():
@@ -117,51 +138,12 @@ def checked_files(folder: Folder, rows: dict[str, int]) -> dict[str, int]:
     return {facts.name: facts.checksum for facts in seen}
 
 
-def _write_in_tasks(
-    model: Model, schema: Schema, folder: Folder, run_id: str, rules: bool
-) -> tuple[int, RuleArray]:
-    """Each task encodes its own files from item numbers, and writes rules as it makes them."""
-    schema = replace(schema, as_dictionary=True)
-    tasks = model.itemset_batches(schema).map_partitions_with_index(
-        partial(_write_itemsets, folder, run_id)
-    )
-    if rules:  # first, since these tasks are the longer
-        write = partial(_write_rules, folder, run_id, schema)
-        tasks = model.rules().map_partitions_with_index(write).union(tasks)
-    done = tasks.collect()
-    return sum(found for found, _ in done), top_rules(model.dictionary, [top for _, top in done])
-
-
-def _write_with_engine(
-    model: Model, schema: Schema, folder: Folder, rules: bool
-) -> tuple[int, RuleArray]:
-    found, top = model.persisted_rules[1:] if rules else (0, RuleArray.concat([]))
-    if model.manifest.itemsets:
-        folder.write_dataset(stored.ITEMSETS, model.itemset_batches(), schema.no_itemsets().schema)
-    if found:
-        folder.write_dataset(stored.RULES, model.rule_batches(schema), schema.no_rules().schema)
-    return found, top
-
-
-def _write_itemsets(
-    folder: Folder, run_id: str, task: int, batches: Iterator[pa.RecordBatch]
-) -> list[tuple[int, RuleArray]]:
-    """A task that is run again writes over its own files."""
-    folder.write_batches(stored.ITEMSETS, f"{task:05}-{run_id}", batches)
-    return []
-
-
-def _write_rules(
-    folder: Folder, run_id: str, schema: Schema, task: int, blocks: Iterator[RuleArray]
-) -> list[tuple[int, RuleArray]]:
-    found, tops = 0, []
-
-    def batches() -> Iterator[pa.RecordBatch]:
-        nonlocal found
-        for rules in blocks:
-            found += len(rules)
-            tops.append(top_rules(schema.dictionary, [rules]))
-            yield from schema.rule_batches(rules)
-
-    folder.write_batches(stored.RULES, f"{task:05}-{run_id}", batches())
-    return [(found, top_rules(schema.dictionary, tops))]
+def _rule_batches(
+    schema: Schema, blocks: Iterator[RuleArray]
+) -> Generator[pa.RecordBatch, None, RuleArray]:
+    """Rules are written as they are made. Returns the top few."""
+    tops = []
+    for rules in blocks:
+        tops.append(top_rules(schema.dictionary, [rules]))
+        yield from schema.rule_batches(rules)
+    return top_rules(schema.dictionary, tops)

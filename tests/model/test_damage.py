@@ -12,7 +12,7 @@ import pytest
 
 import fpdist
 from fpdist import DataError, FpdistError
-from fpdist.engine.folder import Folder
+from fpdist.engine.files import LocalFiles
 from tests.model.test_storage import FORMAT_1
 from tests.oracle import baskets_of
 
@@ -135,12 +135,12 @@ def test_a_loaded_result_outlives_its_folder(tmp_path):
 
 def test_rows_that_cannot_be_read_back_are_never_published(tmp_path, monkeypatch):
     fpdist.mine(baskets_of("ab*2")).save(tmp_path / "result")
-    write = Folder.write_batches
+    write = LocalFiles.write_bytes
 
-    def elsewhere(self, table, *rest):
-        write(Folder(str(tmp_path / "another disk")) if table == "rules" else self, table, *rest)
+    def elsewhere(self, path, content):
+        write(self, str(tmp_path / "another disk") if "/rules/" in path else path, content)
 
-    monkeypatch.setattr(Folder, "write_batches", elsewhere)
+    monkeypatch.setattr(LocalFiles, "write_bytes", elsewhere)
     with pytest.raises(FpdistError, match="9 rows of rules were written, but 0 can be read back"):
         fpdist.mine(baskets_of("xyz*2")).save(tmp_path / "result", overwrite=True)
     assert len(fpdist.load(tmp_path / "result").rules) == 2

@@ -1,21 +1,29 @@
 """A folder of tables on any file system that Spark can reach."""
 
+import pickle
 import re
+from collections import defaultdict
 from collections.abc import Sequence
-from typing import cast
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, cast
 from urllib.parse import unquote
 
 import pyarrow as pa
 from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
+from pyspark.sql.types import BinaryType, StructType
 
 from fpdist.engine.dataset import Dataset
-from fpdist.engine.folder import File, Folder
+from fpdist.engine.folder import Folder
+from fpdist.engine.parquet import File, FileFacts, Output, Receipt, inspect, with_receipt
 from fpdist.engine.spark import compat
 from fpdist.engine.spark.dataset import SparkDataset, small_frame
 from fpdist.engine.spark.hadoop import HadoopFiles
 
+PARQUET_END = "PAR1"
+LINES = StructType().add("line", BinaryType()).add("note", BinaryType())
+RENAMES_AT_ONCE = 16  # on an object store, each is a copy
 ROWS_PER_FILE = 1 << 21  # a task reads a file whole
 
 
@@ -29,6 +37,7 @@ class SparkFolder(Folder):
     def __init__(self, spark: SparkSession, path: str, files: HadoopFiles | None = None) -> None:
         super().__init__(path, files)
         self.spark = spark
+        self._stored: dict[str, FileFacts] = {}  # those that `store` has read back
 
     def scan(self, names: Sequence[str]) -> Dataset[File]:
         # Spark passes over a file that is gone, so the list of names leads the join.
@@ -52,15 +61,48 @@ class SparkFolder(Folder):
         local = cast(HadoopFiles, self.files).local_path(self.path)
         return Folder(local) if local else None
 
-    def write_dataset(
-        self, table: str, batches: Dataset[pa.RecordBatch], schema: pa.Schema
-    ) -> None:
-        frame = cast(SparkDataset[pa.RecordBatch], batches).to_frame(compat.spark_schema(schema))
-        self._write(table, frame)
+    def store(self, parts: Dataset[tuple[File, Receipt | None]]) -> Sequence[Receipt]:
+        """Through Spark's text writer, since Python workers cannot reach Hadoop's file systems.
 
-    def _write(self, table: str, frame: DataFrame) -> None:
-        writer = frame.write.option("maxRecordsPerFile", ROWS_PER_FILE)
-        writer.parquet(f"{self.path}/{table}", compression="snappy")
+        It puts out any bytes and then a line end, with the committer that the store needs. So each
+        file goes as one line, and the four letters that end all Parquet files are the line end.
+        On large tables, that is about three times as fast as Spark's own Parquet writer.
+        """
+        if local := self.on_the_tasks_disk():
+            return local.store(parts)
+        frame = cast(SparkDataset[pa.RecordBatch], parts.map(_as_line)).to_frame(LINES)
+        lines, cache = compat.persisted(frame)
+        unnamed = f"{self.path}/unnamed"
+        try:
+            writer = lines.where("line is not null").selectExpr("cast(line as string)").write
+            writer.option("maxRecordsPerFile", 1).text(unnamed, "none", lineSep=PARQUET_END)
+            found = self._files("unnamed").selectExpr("null", "path", "length", "crc32(content)")
+            rows = found.union(lines.selectExpr("note", "null", "null", "null")).collect()
+        finally:
+            cache.release()
+
+        # Spark chose the names. A file gets its own once its size and checksum have been read back.
+        notes, paths = [pickle.loads(row[0]) for row in rows if row[0]], defaultdict(list)
+        for _, path, size, checksum in rows:
+            paths[size, checksum].append(path)
+        moves = []
+        for facts, size, _ in notes:
+            if facts and (same := paths[size, facts.checksum]):
+                self._stored[facts.name] = facts
+                moves.append((f"{unnamed}/{unquote(same.pop().rpartition('/')[2])}", facts.name))
+        files = cast(HadoopFiles, self.files)
+        for table in {name.partition("/")[0] for _, name in moves}:
+            files.make_folder(f"{self.path}/{table}")
+        with ThreadPoolExecutor(RENAMES_AT_ONCE) as pool:
+            list(pool.map(lambda move: files.move(move[0], f"{self.path}/{move[1]}"), moves))
+        files.delete(unnamed)
+        return [receipt for *_, receipt in notes if receipt]
+
+    def read_back(self, names: Sequence[str]) -> Sequence[FileFacts]:
+        if local := self.on_the_tasks_disk():
+            return local.read_back(names)
+        # The others are the small files that the driver wrote.
+        return [self._stored.get(name) or inspect((name, self.read(name))) for name in names]
 
     def _files(self, *names: str) -> DataFrame:
         reader = self.spark.read.format("binaryFile")
@@ -88,12 +130,41 @@ class ConnectFolder(SparkFolder):
         except AnalysisException:
             return None
 
+    def write_outputs(self, stem: str, outputs: Sequence[Output]) -> Sequence[Receipt]:
+        """With Spark's Parquet writer, since files could not be renamed afterwards."""
+        return [receipt for output in outputs for receipt in self._write_output(output)]
+
+    def read_back(self, names: Sequence[str]) -> Sequence[FileFacts]:
+        return Folder.read_back(self, names)
+
     def write_table(self, table: str, stem: str, rows: pa.Table) -> None:
         self._write(table, small_frame(self.spark, rows).coalesce(1))
 
     def write_text(self, name: str, text: str, in_subfolder: bool = False) -> None:
         line = small_frame(self.spark, pa.table({"value": [text]})).coalesce(1)
         line.write.text(f"{self.path}/{name}", compression="none")
+
+    def _write_output(self, output: Output) -> Sequence[Receipt]:
+        name, schema, task = output.name, output.schema, output.task
+        batches, receipts = output.blocks.persist_with_summaries(
+            lambda _, blocks: with_receipt(name, task(blocks))
+        )
+        if any(receipt.rows for receipt in receipts):
+            plain: Any = batches.flat_map(lambda batch: pa.table(batch).cast(schema).to_batches())
+            self._write(name, plain.to_frame(compat.spark_schema(schema)))
+        batches.unpersist()
+        return receipts
+
+    def _write(self, table: str, frame: DataFrame) -> None:
+        writer = frame.write.option("maxRecordsPerFile", ROWS_PER_FILE)
+        writer.parquet(f"{self.path}/{table}", compression="snappy")
+
+
+def _as_line(part: tuple[File, Receipt | None]) -> pa.RecordBatch:
+    (name, content), receipt = part
+    note = pickle.dumps((content and inspect((name, content)), len(content or b""), receipt))
+    line = content and content[: -len(PARQUET_END)]
+    return pa.record_batch([pa.array([cell], pa.binary()) for cell in (line, note)], LINES.names)
 
 
 def literal(path: str) -> str:

@@ -114,12 +114,23 @@ class HadoopFiles:
         holds_namesake = self._holds(source, name)
         if self.exists(target):
             return False
-        self._move(source, target)
+        self.move(source, target)
         # Hadoop moves the source into a target folder that has appeared since the check.
         if not holds_namesake and self._holds(target, name):
-            self._move(f"{target}/{name}", source)
+            self.move(f"{target}/{name}", source)
             return False
         return True
+
+    def move(self, source: str, target: str) -> None:
+        """`rename` without its checks, for a target that cannot exist."""
+        with self._at(source) as (system, location):
+            if not system.rename(location, system.makeQualified(self._path(target))):
+                kind = OSError if system.exists(location) else FileNotFoundError
+                raise kind(f"{source} could not be renamed to {target}")
+
+    def make_folder(self, path: str) -> None:
+        with self._at(path) as (system, location):
+            system.mkdirs(location)
 
     def renames_atomically(self, folder: str) -> bool:
         return self.resolve(folder).partition(":")[0] in _RENAME_ATOMICALLY
@@ -139,12 +150,6 @@ class HadoopFiles:
     def _holds(self, path: str, name: str) -> bool:
         # HDFS denies all but its superuser a look below a file.
         return self.is_folder(path) and self.exists(f"{path}/{name}")
-
-    def _move(self, source: str, target: str) -> None:
-        with self._at(source) as (system, location):
-            if not system.rename(location, system.makeQualified(self._path(target))):
-                kind = OSError if system.exists(location) else FileNotFoundError
-                raise kind(f"{source} could not be renamed to {target}")
 
     @contextmanager
     def _at(self, path: str) -> Iterator[tuple[Any, Any]]:

@@ -40,15 +40,24 @@ def _compiled(function: F, **options: bool) -> F:
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls, at its first call. It runs without the GIL."""
+    return _cached(function, nogil=True)
+
+
+def kernel_with_gil(function: F) -> F:
+    """For a kernel that reads Python's objects, which no other thread may change meanwhile."""
+    return _cached(function, nogil=False)
+
+
+def _cached(function: F, nogil: bool) -> F:
     folder = None if numba.config.DISABLE_JIT else cache_folder()
     copy = folder and folder / Path(function.__code__.co_filename).name
     if not (copy and copy.exists()):
-        return _compiled(function, nogil=True)
+        return _compiled(function, nogil=nogil)
     function.__code__ = function.__code__.replace(co_filename=str(copy))
     elsewhere = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder)  # read only now, so other users of Numba are not affected
     try:
-        return cast(F, _loading_at_once(_compiled(function, nogil=True, cache=True)))
+        return cast(F, _loading_at_once(_compiled(function, nogil=nogil, cache=True)))
     finally:
         numba.config.CACHE_DIR = elsewhere
 

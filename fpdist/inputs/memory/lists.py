@@ -10,12 +10,12 @@ import pyarrow as pa
 
 from fpdist.errors import DataError
 from fpdist.inputs import cells
-from fpdist.kernels.text import split_at_zeros
+from fpdist.kernels.text import NOT_TEXTS, read_lists
 
 _CONVERSION_ERRORS = (pa.ArrowException, OverflowError, TypeError, ValueError)
 # What Arrow reads as a list by itself.
 _NATIVE = {list, tuple, set, type(None)}
-_LONG_BASKET = 16
+_SAMPLE = 500
 _PLAIN = {str: pa.string(), int: pa.int64()}
 
 
@@ -25,6 +25,8 @@ def list_array(baskets: Iterable[Any]) -> pa.Array | pa.ChunkedArray:
         offsets = np.arange(len(baskets) + 1) * baskets.shape[1]
         return pa.LargeListArray.from_arrays(offsets, plain_array(baskets.ravel()))
     rows = baskets if isinstance(baskets, list) else list(baskets)
+    if (texts := _of_texts(rows)) is not None:
+        return texts
     types = set(map(type, rows))
     if not types <= _NATIVE:
         as_list: Any = np.ndarray.tolist if types == {np.ndarray} else _as_list
@@ -32,8 +34,6 @@ def list_array(baskets: Iterable[Any]) -> pa.Array | pa.ChunkedArray:
     first = next(filterfalse(is_missing, _items(rows)), "")
     if isinstance(first, tuple):
         return _of_tuples(rows, first)
-    if isinstance(first, str) and (texts := _of_long_texts(rows)) is not None:
-        return texts
     try:
         # With a type, Arrow saves a pass. It then refuses a number among text, but would cut 2.5
         # among integers, so other items have their types checked.
@@ -46,22 +46,27 @@ def list_array(baskets: Iterable[Any]) -> pa.Array | pa.ChunkedArray:
         raise _unreadable(error) from None
 
 
-def _of_long_texts(rows: list[Any]) -> pa.Array | None:
-    """Long baskets of nothing but text: `str.join` reads them twice as fast as Arrow does."""
-    try:
-        sample = rows[:: len(rows) // 100 + 1]
-        if sum(map(len, sample)) < _LONG_BASKET * len(sample):
-            return None
-        joined = np.frombuffer("\0".join(map("\0".join, filter(None, rows))).encode(), np.uint8)
-        lengths = np.fromiter(map(len, rows), np.int64, len(rows))
-    except (TypeError, UnicodeError):
+def _of_texts(rows: list[Any]) -> pa.Array | None:
+    """The usual case, lists of nothing but text. None for all else, and for over 2 GiB."""
+    if len(rows) <= _SAMPLE:  # not worth loading a kernel for
         return None
-    items = int(lengths.sum())
-    data, offsets = np.empty(len(joined), np.uint8), np.zeros(items + 1, np.int32)
-    if len(joined) >= 2**31 or split_at_zeros(joined, data, offsets) != items:
-        return None
-    texts = pa.StringArray.from_buffers(items, pa.py_buffer(offsets), pa.py_buffer(data))
-    return cells.lists_of(lengths, texts)
+    step, spare = len(rows) // _SAMPLE, np.zeros(1, np.intp)
+
+    def read(some: list[Any], texts: int, size: int) -> tuple[int, int, list[Any]]:
+        lengths, offsets = np.empty(len(some), np.int64), np.zeros(texts + 1, np.int32)
+        data = np.empty(size, np.uint8)
+        return *read_lists(id(some), lengths, offsets, data, spare), [lengths, offsets, data]
+
+    # Make room by a sample and, should that be too little, again by the whole.
+    texts, size, _ = read(rows[::step], 0, 0)
+    room = texts * step * 5 // 4, size * step * 5 // 4
+    while texts != NOT_TEXTS and max(room) < 2**31:
+        texts, size, (lengths, offsets, data) = read(rows, *room)
+        if 0 <= texts <= room[0] and size <= room[1]:
+            buffers = pa.py_buffer(offsets[: texts + 1]), pa.py_buffer(data[:size])
+            return cells.lists_of(lengths, pa.StringArray.from_buffers(texts, *buffers))
+        room = texts, size
+    return None
 
 
 def _of_tuples(rows: list[Any], first: tuple[Any, ...]) -> pa.Array:

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fpdist.arrays import texts
 from fpdist.arrays.baskets import numbered_items, segments_of
 from fpdist.arrays.itemsets import BLOCK_ITEMS, ItemsetArray
 from fpdist.arrays.taxonomy import Levels
@@ -139,7 +140,7 @@ class ItemDictionary:
             return pa.DictionaryArray.from_arrays(
                 places.astype(np.int32, copy=False), self.values, safe=False
             )
-        return pc.take(self.values, places, boundscheck=False)
+        return texts.take(self.values, places)
 
     def lists(self, sets: ItemsetArray, as_dictionary: bool = False) -> pa.Array:
         return pa.ListArray.from_arrays(

@@ -10,7 +10,7 @@ from math import comb
 import numpy as np
 
 from fpdist.arrays.itemsets import BLOCK_ITEMS, ItemsetArray
-from fpdist.kernels.families import FAMILY
+from fpdist.kernels.families import FAMILY, count_optional
 from fpdist.kernels.families import expand as expand_kernel
 from fpdist.kernels.itemsets import Array
 
@@ -30,15 +30,22 @@ def labels(of_item: Array) -> Array:
     return doubled
 
 
+def optional_items(families: ItemsetArray) -> Array:
+    """How many each has."""
+    counts = np.empty(len(families), np.int64)
+    count_optional(families.packed, counts)
+    return counts
+
+
 def mean_lengths(families: ItemsetArray, longest: int) -> Array:
     """Of each family's members. It is exact if no limit on length cuts the family."""
-    means: Array = (families.lengths - families.sums(families.items & 1) / 2).clip(max=longest)
+    means: Array = (families.lengths - optional_items(families) / 2).clip(max=longest)
     return means
 
 
 def sizes(families: ItemsetArray, shortest: int, longest: int) -> Array:
     """How many members of the allowed lengths each family has, as floats."""
-    optional = families.sums(families.items & 1)
+    optional = optional_items(families)
     required = families.lengths - optional
     sizes: Array = (1 << optional.clip(max=COUNTLESS.bit_length() - 1)).astype(np.float64)
     cut = np.flatnonzero((required < shortest) | (families.lengths > longest))

@@ -19,7 +19,7 @@ from fpdist.fpgrowth.partition import Groups, Partitioning
 from fpdist.fpgrowth.rank import Ranking
 from fpdist.fpgrowth.shard import cut, ranked
 from fpdist.kernels.itemsets import Array
-from fpdist.kernels.tree import ENTRY, PATH, Tree, count_base, filter_base
+from fpdist.kernels.tree import ENTRY, PATH, SHARED, Tree, count_base, filter_base
 from fpdist.settings import Settings
 
 
@@ -76,7 +76,7 @@ class FPTree:
         entries = np.zeros(len(self.header), ENTRY)
         entries["item"], entries["count"] = list(self.header), list(self.header.values())
         self._tree = fp_tree(
-            transactions, entries, False, scratch_for(len(counts), len(transactions))
+            transactions, entries, SHARED, scratch_for(len(counts), len(transactions))
         )
         self._nodes = {int(e["item"]): self._tree.paths[e["first"] : e["end"]] for e in entries}
 

@@ -10,8 +10,19 @@ from fpdist.errors import LimitError
 from fpdist.fpgrowth.partition import Groups
 from fpdist.fpgrowth.rank import Ranking
 from fpdist.kernels import growth, masks, workspace
+from fpdist.kernels.bases import LONG_PATH
 from fpdist.kernels.itemsets import Array
-from fpdist.kernels.tree import ENTRY, LINK, PATH, SHARED, WHOLE, Scratch, Tree, build_tree
+from fpdist.kernels.tree import (
+    ENTRY,
+    LINK,
+    PATH,
+    SEPARATE,
+    SHARED,
+    WHOLE,
+    Scratch,
+    Tree,
+    build_tree,
+)
 
 FAMILIES_AT_ONCE = 1 << 16
 MOST_CELLS = (1 << 31) * 2 // 3  # paths point at cells in 32 bits, and arrays grow by half
@@ -23,15 +34,15 @@ def scratch_for(items: int, transactions: int) -> Scratch:
     return Scratch(np.zeros(items, np.int64), entry_of, chain_of, listed, links)
 
 
-def fp_tree(transactions: ItemsetArray, header: Array, whole: bool, scratch: Scratch) -> Tree:
+def fp_tree(transactions: ItemsetArray, header: Array, nodes: int, scratch: Scratch) -> Tree:
     """Build the tree, and link the entries of `header` (items and counts) to their nodes."""
     rows = len(transactions)
-    nodes = min(len(transactions.items), int(np.minimum(header["count"], rows).sum()))
-    tree = Tree(transactions.items, np.empty(rows + nodes, PATH))
+    most = min(len(transactions.items), int(np.minimum(header["count"], rows).sum()))
+    tree = Tree(transactions.items, np.empty(rows + most, PATH))
     paths = tree.paths[:rows]
     paths["start"], paths["stop"] = transactions.offsets[:-1], transactions.offsets[1:]
     paths["count"] = transactions.counts
-    build_tree(tree, 0, rows, header, WHOLE if whole else SHARED, scratch)
+    build_tree(tree, 0, rows, header, nodes, scratch)
     return tree
 
 
@@ -58,7 +69,9 @@ class Miner:
         header["item"] = header["rank"] = ranks
         header["count"] = dictionary.freq[ranking.item[ranks]]
         scratch = scratch_for(len(ranking), len(transactions))
-        self._root = fp_tree(transactions, header, ranking.whole_baskets, scratch)
+        is_long = len(transactions.items) > LONG_PATH * len(transactions)
+        nodes = WHOLE if ranking.whole_baskets else SHARED if is_long else SEPARATE
+        self._root = fp_tree(transactions, header, nodes, scratch)
 
         longest = int(transactions.lengths.max(initial=0)) + 1
         frames = np.zeros(longest + 1, workspace.FRAME)

@@ -20,6 +20,8 @@ from fpdist.fpgrowth.rank import Ranking
 from fpdist.kernels.itemsets import Array
 from fpdist.kernels.shard import conditional_transactions
 
+SAMPLED_FROM = 1 << 13  # transactions
+
 
 class Shard(NamedTuple):
     transactions: ItemsetArray
@@ -33,13 +35,22 @@ class Shard(NamedTuple):
 def shard(
     plan: Broadcast[Partitioning], blocks: Iterator[BasketBlock], combine: np.ufunc = np.add
 ) -> Iterator[Routed[Shard]]:
-    """Equal transactions travel once, with their counts combined."""
+    """Where many transactions are equal, they travel once, with their counts combined."""
     checksum = 0
     for block in blocks:
         checksum += block.checksum
         for group, transactions in cut(block, plan.value):
-            yield Routed(group, Shard(transactions.merged(combine)))
+            merge = _repeats(transactions)
+            yield Routed(group, Shard(transactions.merged(combine) if merge else transactions))
     yield from last_shards(plan.value, checksum)
+
+
+def _repeats(transactions: ItemsetArray) -> bool:
+    """By a stretch from the middle. Equal ones are near, as their last items give the order."""
+    if (rows := len(transactions)) < SAMPLED_FROM:
+        return True
+    sample = transactions[rows // 2 : rows * 5 // 8]
+    return len(sample.merged().items) < 0.9 * len(sample.items)
 
 
 def last_shards(plan: Partitioning, checksum: int) -> Iterator[Routed[Shard]]:
@@ -81,7 +92,9 @@ def cut(
             out.packed,
         )
         if taken:
-            yield group, out[:taken]
+            own = out[:taken]
+            is_small = 2 * len(own.items) < len(out.items)  # then let go of the spare room
+            yield group, own.with_items(own.items.copy()) if is_small else own
 
 
 def ranked(

@@ -9,6 +9,15 @@ FAMILY, CHOSEN = range(2)
 
 
 @kernel
+def count_optional(families: Packed, out: Array) -> None:
+    for family in range(len(out)):
+        optional = 0
+        for item in families.items[families.offsets[family] : families.offsets[family + 1]]:
+            optional += item & 1
+        out[family] = optional
+
+
+@kernel
 def expand(
     families: Packed, shortest: int, longest: int, cursor: Array, work: Array, out: Packed
 ) -> int:

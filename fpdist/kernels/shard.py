@@ -1,7 +1,9 @@
 """Conditional transactions: what a group of items needs to know of each basket."""
 
 from fpdist.kernels.itemsets import Array, Packed
-from fpdist.kernels.jit import kernel
+from fpdist.kernels.jit import kernel, prefetch
+
+AHEAD = 4  # baskets are read out of order, so each is asked for this many baskets early
 
 
 @kernel
@@ -14,9 +16,12 @@ def conditional_transactions(
     ranks[i]. A basket that is taken has its count negated until the end.
     """
     taken = size = 0
+    final = len(tid_lists.items) - 1
     for index in range(len(ranks) - 1, -1, -1):
         column, last = columns[index], ranks[index]
-        for row in tid_lists.items[tid_lists.offsets[column] : tid_lists.offsets[column + 1]]:
+        for place in range(tid_lists.offsets[column], tid_lists.offsets[column + 1]):
+            row, later = tid_lists.items[place], tid_lists.items[min(place + AHEAD, final)]
+            prefetch(baskets.items, baskets.offsets[later])
             if baskets.counts[row] < 0:
                 continue
             baskets.counts[row] = -baskets.counts[row]

@@ -1,16 +1,17 @@
-"""Python's lists of text, read into Arrow's form: the bytes side by side, and where each begins.
+"""Texts as Arrow keeps them: their bytes side by side, and where each begins.
 
-Reading holds the GIL, so it is the one step that no second core can share. Calling CPython's
-stable interface from a loop takes a quarter of the time that Arrow's conversion does.
+Arrow has a function for each of these loops, but they are two to four times as slow, and took
+a third of the time from lists to itemsets.
 """
 
 import numpy as np
 from numba import types
 
 from fpdist.kernels.itemsets import Array
-from fpdist.kernels.jit import kernel_with_gil
+from fpdist.kernels.jit import kernel, kernel_with_gil
 
 NOT_TEXTS = -1
+# These are of CPython's stable interface.
 _OBJECT = _ADDRESS = _SIZE = types.intp
 _length = types.ExternalFunction("PyList_Size", _SIZE(_OBJECT))
 _element = types.ExternalFunction("PyList_GetItem", _OBJECT(_OBJECT, _SIZE))
@@ -49,3 +50,28 @@ def read_lists(
                     data[np.uint64(start + byte)] = text[byte]
                 offsets[np.uint64(texts)] = end
     return texts, end
+
+
+@kernel
+def measure_taken(bounds: Array, places: Array, offsets: Array) -> int:
+    """Fill the `offsets` of the texts at `places`, among those with these `bounds`."""
+    end = 0
+    offsets[0] = 0
+    for index in range(len(places)):
+        place = np.uint32(places[index])
+        end += bounds[place + np.uint32(1)] - bounds[place]
+        offsets[index + 1] = end
+    return end
+
+
+@kernel
+def copy_taken(bounds: Array, words: Array, places: Array, offsets: Array, out: Array) -> None:
+    """Copy those texts. `words` and `out` have the eight bytes that start at each byte.
+
+    What is copied beyond a text's end, the next one overwrites.
+    """
+    for index in range(len(places)):
+        source, target = bounds[np.uint32(places[index])], offsets[index]
+        out[np.uint32(target)] = words[np.uint32(source)]
+        for step in range(8, offsets[index + 1] - target, 8):
+            out[np.uint32(target + step)] = words[np.uint32(source + step)]

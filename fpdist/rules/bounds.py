@@ -6,7 +6,7 @@ from math import comb
 import numpy as np
 
 from fpdist.arrays.dictionary import ItemDictionary
-from fpdist.arrays.families import COUNTLESS
+from fpdist.arrays.families import COUNTLESS, optional_items
 from fpdist.arrays.itemsets import ItemsetArray
 from fpdist.fpgrowth.merge import Itemsets
 from fpdist.fpgrowth.rank import lengths
@@ -34,7 +34,7 @@ def _certain(item_freq: Array, settings: Settings, families: ItemsetArray) -> fl
 
     And if a required item alone predicts its itemset well enough, so does any antecedent with it.
     """
-    optional = families.sums(families.items & 1)
+    optional = optional_items(families)
     freq = np.where(families.items & 1, COUNTLESS, item_freq[families.items >> 1])
     rarest = np.minimum.reduceat(freq, families.offsets[:-1])
     strong = families.counts / rarest >= settings.min_confidence

@@ -10,6 +10,7 @@ from pyspark.ml.util import MLReadable, MLReader, MLWritable, MLWriter
 from pyspark.sql import DataFrame, SparkSession
 
 from fpdist.engine.files import Files
+from fpdist.engine.folder import Folder
 from fpdist.engine.spark import compat
 from fpdist.engine.spark.folder import spark_folder
 from fpdist.errors import UsageError, camel_case, explained, spell
@@ -190,7 +191,7 @@ class _Writer(MLWriter):
             folder = spark_folder(self._instance._frames.spark, str(path))
             if compat.is_classic(folder.spark):
                 with publishing(folder.files, str(path), overwrite=self.shouldOverwrite) as staged:
-                    self.saveImpl(staged)
+                    self._write(folder.at(staged))
             elif folder.list(""):
                 raise UsageError(
                     f"{path} already exists, and Spark Connect cannot replace a folder safely. "
@@ -200,6 +201,9 @@ class _Writer(MLWriter):
                 self.saveImpl(str(path))
 
     def saveImpl(self, path: str) -> None:
+        self._write(spark_folder(self._instance._frames.spark, path))
+
+    def _write(self, folder: Folder) -> None:
         model, spark = self._instance, self._instance._frames.spark
         metadata = {
             "class": f"{model.__module__}.{type(model).__name__}",
@@ -209,7 +213,7 @@ class _Writer(MLWriter):
             "paramMap": {name: model.getOrDefault(name) for name in COLUMN_PARAMS},
             "defaultParamMap": {},
         }
-        write_model(model._model, spark_folder(spark, path), metadata=json.dumps(metadata))
+        write_model(model._model, folder, metadata=json.dumps(metadata))
 
 
 class _Reader(MLReader[FPGrowthModel]):

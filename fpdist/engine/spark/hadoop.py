@@ -24,6 +24,9 @@ _ERRORS: dict[str, type[OSError]] = {
 }
 # Any other file system is taken for an object store, which is slower but safe on all.
 _RENAME_ATOMICALLY = ("file", "hdfs", "webhdfs", "swebhdfs")
+# The scheme and host of a path that `resolve` has given. Saving a result takes hundreds of file
+# operations, and each call to the JVM that this spares adds up.
+_REMOTE = re.compile(r"(?!file:)[a-z][a-z0-9+.-]*://[^/]+(?=/)")
 
 
 class HadoopFiles:
@@ -41,6 +44,7 @@ class HadoopFiles:
         jvm: Any = SparkContext._jvm
         self._jvm = jvm
         self._path = jvm.org.apache.hadoop.fs.Path
+        self._systems: dict[str, Any] = {}
         if isinstance(spark, SparkSession):
             self._conf = spark._jsparkSession.sessionState().newHadoopConf()
         else:
@@ -63,6 +67,8 @@ class HadoopFiles:
         """What Python calls this path, if it is on the local disk."""
         if re.match(r"file:/[^/]", path):  # as `resolve` gives it, so the JVM need not be asked
             return path.removeprefix("file:")
+        if _REMOTE.match(path):
+            return None
         with self._at(path) as (_, location):
             return _on_local_disk(location)
 
@@ -76,6 +82,7 @@ class HadoopFiles:
         """Add a source's options, such as the credentials for its object store."""
         for key, value in options.items():
             self._conf.set(key, str(value))
+        self._systems.clear()
 
     def is_folder(self, path: str) -> bool:
         if local := self.local_path(path):
@@ -95,10 +102,8 @@ class HadoopFiles:
     def read_bytes(self, path: str, limit: int | None = None) -> bytes:
         if local := self.local_path(path):
             return _LOCAL.read_bytes(local, limit)
-        io = self._jvm.org.apache.commons.io
         with self._at(path) as (system, location), closing(system.open(location)) as stream:
-            wanted = stream if limit is None else io.input.BoundedInputStream(stream, limit)
-            return bytes(io.IOUtils.toByteArray(wanted))
+            return bytes(stream.readAllBytes() if limit is None else stream.readNBytes(limit))
 
     def write_bytes(self, path: str, content: bytes) -> None:
         if local := self.local_path(path):  # Hadoop starts a process to set each file's mode
@@ -145,7 +150,7 @@ class HadoopFiles:
             whole.write(bytearray(head))
             for part in parts:
                 with closing(system.open(self._path(part))) as stream:
-                    self._jvm.org.apache.commons.io.IOUtils.copyLarge(stream, whole)
+                    stream.transferTo(whole)
 
     def _holds(self, path: str, name: str) -> bool:
         # HDFS denies all but its superuser a look below a file.
@@ -155,8 +160,13 @@ class HadoopFiles:
     def _at(self, path: str) -> Iterator[tuple[Any, Any]]:
         """The path's file system and full Hadoop name. Java's errors come out as OSError."""
         try:
-            location = self._path(path)
+            location, remote = self._path(path), _REMOTE.match(path)
+            if remote and remote[0] in self._systems:
+                yield self._systems[remote[0]], location
+                return
             system = location.getFileSystem(self._conf)
+            if remote:
+                self._systems[remote[0]] = system
             location = system.makeQualified(location)
             yield self._disk if _on_local_disk(location) else system, location
         except Py4JJavaError as error:

@@ -6,7 +6,6 @@ import gc
 import pickle
 import random
 import time
-import weakref
 from types import SimpleNamespace
 
 import pyarrow as pa
@@ -212,9 +211,10 @@ def test_a_second_fit_sees_a_rewritten_input(spark, tmp_path):
     assert [model.freqItemsets.first()["items"] for model in models] == [["a"], ["b"]]
 
 
-def test_mined_once_and_no_handle_outlives_the_model(spark):
+def test_mined_once_and_nothing_leaks(spark):
     def cached():
-        return set(spark.sparkContext._jsc.getPersistentRDDs())
+        # Not getPersistentRDDs, whose answer would itself keep the RDDs alive.
+        return {rdd.id() for rdd in spark.sparkContext._jsc.sc().getRDDStorageInfo()}
 
     def collect_garbage(until):
         for _ in range(100):
@@ -236,15 +236,16 @@ def test_mined_once_and_no_handle_outlives_the_model(spark):
         fpdist.mine([r[0] for r in seeded_rows()], min_count=5, target="closed").rules
     )
     held = cached() - before
-    handles = list(map(weakref.ref, vars(model.freqItemsets)["_fpdist_caches"]))
     del model
     assert collect_garbage(until=lambda: cached() - before == held != set())
     assert len(itemsets.collect()) == found
     assert (cached() - before, read.value) == (held, 60)
-    # Python has let go. When the JVM then frees the blocks is up to Spark, and varies.
-    assert handles
-    assert [handle for handle in handles if handle() is not None] == []
+    del itemsets
+    spark.range(5).repartition(2).orderBy("id").collect()  # Spark may hold on to its latest query
+    assert collect_garbage(until=lambda: cached() <= before)
 
-    model = FPGrowth(minCount=5).fit(baskets).unpersist()
-    assert cached() <= before | held
+    model = FPGrowth(minCount=5).fit(baskets)
+    assert cached() - before
+    model.unpersist()
+    assert cached() <= before
     assert model.freqItemsets.count() == model.manifest.itemsets

@@ -1,6 +1,5 @@
 """`fpdist.mine`, `fpdist.compare` and `fpdist.load`."""
 
-import difflib
 import inspect
 import os
 from collections.abc import Iterator
@@ -22,7 +21,7 @@ from fpdist.model.reader import read_model
 from fpdist.notebook.pages import local
 from fpdist.notebook.progress import progress
 from fpdist.result import Comparison, Result
-from fpdist.settings import PARAMETERS, Settings
+from fpdist.settings import Settings
 
 
 @with_keywords
@@ -81,12 +80,7 @@ def compare(
 
 
 def _settings(parameters: dict[str, Any]) -> Settings:
-    given = split_keywords("", parameters)[2]
-    for name in given.keys() - PARAMETERS.keys():
-        near = difflib.get_close_matches(name, inspect.signature(mine).parameters, n=1)
-        hint = f"Did you mean `{near[0]}`?" if near else "help(fpdist.mine) lists them."
-        raise UsageError(f"There is no parameter {name!r}. {hint}")
-    return Settings(**given)
+    return Settings.of(split_keywords("", parameters)[2], inspect.signature(mine).parameters)
 
 
 def _read(data: Any, keywords: dict[str, Any], settings: Settings, like: Any = None) -> Baskets:

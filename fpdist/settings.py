@@ -186,11 +186,12 @@ class Settings:
             raise UsageError("`min_length` is above `max_length`, so nothing could be found.")
 
     @classmethod
-    def of(cls, values: Mapping[str, Any]) -> "Settings":
+    def of(cls, values: Mapping[str, Any], other_names: Iterable[str] = ()) -> "Settings":
+        """A mistyped name may also have meant one of the caller's `other_names`."""
         for name in values.keys() - PARAMETERS.keys():
-            near = difflib.get_close_matches(name, PARAMETERS, n=1)
-            hint = f" Did you mean `{near[0]}`?" if near else ""
-            raise UsageError(f"There is no parameter {name!r}.{hint}")
+            near = difflib.get_close_matches(name, {*PARAMETERS, *other_names}, n=1)
+            hint = f"Did you mean `{near[0]}`?" if near else "help(fpdist.mine) lists them."
+            raise UsageError(f"There is no parameter {name!r}. {hint}")
         return cls(**values)
 
     @property

@@ -75,7 +75,7 @@ class Job:
         if not settings:
             return
         for source in request.sources:
-            reader.check(source, request.layout, like=like, **request.columns(settings))
+            reader.check(source, request.parts(settings), like)
         if (table := request.item_table) and not reader.needs_spark(table):
             item_col = request.layout.item_col
             ItemTable.of(reader.read_table(table), settings, pa.string(), Cleaning(), item_col)
@@ -99,9 +99,10 @@ class Job:
         """Each input, read `like` a result's or else like the first."""
         request, read = self.request, []
         self.log.stage("open the input")
-        options = {"spark": self.spark, "keep_key": keep_key, **request.columns(settings)}
         for source in request.sources:
-            baskets = reader.read_baskets(source, request.layout, like=like, **options)
+            baskets = reader.read_baskets(
+                source, request.parts(settings, keep_key), like, self.spark
+            )
             like = like or baskets.description
             read.append(replace(baskets, description=baskets.description | {"engine": self.engine}))
         return read

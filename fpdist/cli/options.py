@@ -9,7 +9,7 @@ import click
 
 from fpdist.cli.config import CONFIG
 from fpdist.errors import UsageError, spell
-from fpdist.inputs.layout import Layout
+from fpdist.inputs.layout import Layout, Parts
 from fpdist.inputs.options import Source
 from fpdist.settings import PARAMETERS, Parameter, Settings
 
@@ -200,11 +200,11 @@ class Request:
         if self.has_exports and not self.output:
             raise UsageError("The exports come on top of a folder. Give `output` too.")
 
-    def columns(self, settings: Settings) -> dict[str, Any]:
-        """The reader's arguments for the columns that these settings need."""
+    def parts(self, settings: Settings, keep_key: bool = False) -> Parts:
+        """The layout, with the columns that these settings need."""
         own = {"weight_col": self.weight_col, "value_col": self.value_col}
         chosen = {n: getattr(settings, n) if own[n] is None else own[n] or None for n in own}
-        return {"segment_cols": settings.segment_cols, **chosen}
+        return Parts(self.layout, settings.segment_cols, keep_key=keep_key, **chosen)
 
     @property
     def source(self) -> Source:

@@ -45,11 +45,11 @@ def _baskets(source: Source) -> Any:
 
     from fpdist.columns import ITEMS
     from fpdist.explain.tree import too_large
-    from fpdist.inputs.layout import BASKETS, Layout
+    from fpdist.inputs.layout import BASKETS, Layout, Parts
     from fpdist.inputs.reader import read_baskets
 
     if os.path.getsize(source.path) > MOST_BYTES:
         raise too_large(f"{source.path} has more than {MOST_BYTES:,} bytes")
-    baskets = read_baskets(source, Layout(BASKETS))
+    baskets = read_baskets(source, Parts(Layout(BASKETS)))
     lists = [batch[ITEMS] for batch in baskets.batches.collect()]
     return pa.chunked_array(lists) if lists else []

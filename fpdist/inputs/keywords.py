@@ -6,9 +6,9 @@ from dataclasses import fields
 from typing import Any
 
 from fpdist.inputs.baskets import Baskets
-from fpdist.inputs.layout import Layout
+from fpdist.inputs.layout import Layout, Parts
 from fpdist.inputs.options import Source
-from fpdist.inputs.reader import from_memory, read_baskets
+from fpdist.inputs.reader import Like, from_memory, read_baskets
 
 _PLURAL = {
     name: f"{name}s" for name in ("basket_col", "basket_field", "ignore_col", "column", "option")
@@ -27,12 +27,12 @@ def split_keywords(path: str, keywords: Mapping[str, Any]) -> tuple[Source, Layo
 
 
 def read_any(
-    data: Any, keywords: Mapping[str, Any], **parts: Any
+    data: Any, keywords: Mapping[str, Any], like: Like = None, **columns: Any
 ) -> tuple[Baskets, dict[str, Any]]:
     """The baskets at a path or in memory, and the keywords that are not about reading."""
     is_path = isinstance(data, str | os.PathLike)
     source, layout, rest = split_keywords(os.fspath(data) if is_path else "", keywords)
-    parts = {name: value for name, value in parts.items() if value is not None}
+    parts = Parts(layout, **columns)
     if is_path:
-        return read_baskets(source, layout, **parts), rest
-    return from_memory(data, layout, source=source, **parts), rest
+        return read_baskets(source, parts, like), rest
+    return from_memory(data, parts, like, source), rest

@@ -209,6 +209,7 @@ class Parts:
     segment_cols: tuple[str, ...] = ()
     weight_col: str | None = None
     keep_key: bool = False
+    """Whether the baskets also get the columns that identify them."""
     value_col: str | None = None
 
 

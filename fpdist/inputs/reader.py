@@ -1,6 +1,6 @@
 """The ways in: files and other sources, data in memory, and a Spark DataFrame."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from functools import partial
@@ -15,7 +15,7 @@ from fpdist.inputs.baskets import Baskets
 from fpdist.inputs.columnar import ColumnarTable
 from fpdist.inputs.condition import runs_on_arrow
 from fpdist.inputs.files import HADOOP_CODECS, Listing, LocalListing, codec, local_path
-from fpdist.inputs.layout import Layout, Parts, as_names
+from fpdist.inputs.layout import Parts
 from fpdist.inputs.like import plan_like
 from fpdist.inputs.options import Source
 from fpdist.inputs.plan import Plan
@@ -26,91 +26,41 @@ from fpdist.inputs.text.tables import open_text
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
 
+Like = Mapping[str, Any] | None
+"""The description of other baskets, to read these in the same way, as a model needs."""
+NO_PATH = Source("")
 # Options of Spark's readers that are honoured, or change nothing, in process.
 _OUR_OPTIONS = {"sep", "delimiter", "quote", "escape", "multiline", "header", "inferschema"}
 _OUR_OPTIONS |= {"encoding", "charset", "recursivefilelookup"}
 
 
 def read_baskets(
-    source: Source,
-    layout: Layout,
-    *,
-    spark: "SparkSession | None" = None,
-    segment_cols: Sequence[str] = (),
-    weight_col: str | None = None,
-    keep_key: bool = False,
-    value_col: str | None = None,
-    like: Mapping[str, Any] | None = None,
+    source: Source, parts: Parts, like: Like = None, spark: "SparkSession | None" = None
 ) -> Baskets:
-    """Read a source on Spark or, without a session, in this process.
-
-    With `keep_key` the baskets also have the columns that identify them. To read them as others
-    were read, as a model needs, give the description of those in `like`.
-    """
-    parts = Parts(layout, as_names(segment_cols), weight_col, keep_key, value_col)
+    """Read a source on Spark or, without a session, in this process."""
     with _explained(source):
-        return _baskets(
-            partial(_open, source, spark=spark),
-            source,
-            parts,
-            like,
-            spark,
-        )
+        return _baskets(partial(_open, source, spark=spark), source, parts, like, spark)
 
 
-def from_memory(
-    data: Any,
-    layout: Layout,
-    *,
-    source: Source | None = None,
-    segment_cols: Sequence[str] = (),
-    weight_col: str | None = None,
-    keep_key: bool = False,
-    value_col: str | None = None,
-    like: Mapping[str, Any] | None = None,
-) -> Baskets:
+def from_memory(data: Any, parts: Parts, like: Like = None, source: Source = NO_PATH) -> Baskets:
     """Lists, arrays or a table of Arrow, pandas or Polars. A `source` adds options, not a path."""
     from fpdist.inputs.memory.frames import open_memory
 
-    source = source or Source("")
     source.refuse_file_options()
-    parts = Parts(layout, as_names(segment_cols), weight_col, keep_key, value_col)
     if like is not None and isinstance(data, Iterator) and not hasattr(data, "schema"):
         data = list(data)  # it may be opened in two layouts
     with _explained(source):
-        return _baskets(
-            partial(open_memory, data),
-            source,
-            parts,
-            like,
-            None,
-        )
+        return _baskets(partial(open_memory, data), source, parts, like, None)
 
 
 def from_frame(
-    frame: "DataFrame",
-    layout: Layout,
-    *,
-    source: Source | None = None,
-    segment_cols: Sequence[str] = (),
-    weight_col: str | None = None,
-    keep_key: bool = False,
-    value_col: str | None = None,
-    like: Mapping[str, Any] | None = None,
+    frame: "DataFrame", parts: Parts, like: Like = None, source: Source = NO_PATH
 ) -> Baskets:
     """A Spark DataFrame. Under the layout baskets, if it is named, this runs no job."""
     from fpdist.inputs.spark.table import FrameTable
 
-    source = source or Source("")
     source.refuse_file_options()
-    parts = Parts(layout, as_names(segment_cols), weight_col, keep_key, value_col)
-    return _baskets(
-        lambda _: FrameTable(frame),
-        source,
-        parts,
-        like,
-        frame.sparkSession,
-    )
+    return _baskets(lambda _: FrameTable(frame), source, parts, like, frame.sparkSession)
 
 
 def read_table(source: Source, spark: "SparkSession | None" = None) -> pa.Table:
@@ -132,18 +82,9 @@ def needs_spark(source: Source) -> str | None:
     return None
 
 
-def check(
-    source: Source,
-    layout: Layout,
-    *,
-    segment_cols: Sequence[str] = (),
-    weight_col: str | None = None,
-    value_col: str | None = None,
-    like: Mapping[str, Any] | None = None,
-) -> None:
+def check(source: Source, parts: Parts, like: Like = None) -> None:
     """Raise what the first rows of local files show to be wrong, without starting Spark."""
     if _not_local(source) is None:
-        parts = Parts(layout, as_names(segment_cols), weight_col, value_col=value_col)
         with _explained(source):
             plan_like(like, partial(_open, source, spark=None), source, parts).try_first_rows()
             _item_names(source, None)
@@ -209,7 +150,7 @@ def _baskets(
     open_table: Callable[[Parts], Table],
     source: Source,
     parts: Parts,
-    like: Mapping[str, Any] | None,
+    like: Like,
     spark: "SparkSession | None",
 ) -> Baskets:
     plan = plan_like(like, open_table, source, parts)

@@ -15,7 +15,7 @@ from fpdist.engine.spark import compat
 from fpdist.engine.spark.dataset import SparkDataset, small_frame
 from fpdist.errors import UsageError
 from fpdist.inputs.baskets import Baskets
-from fpdist.inputs.layout import ATTRIBUTES, BASKETS, Layout, fold
+from fpdist.inputs.layout import ATTRIBUTES, BASKETS, Layout, Parts, fold
 from fpdist.inputs.options import Source
 from fpdist.inputs.reader import from_frame, read_table
 from fpdist.inputs.spark import columns
@@ -56,9 +56,9 @@ def baskets_in(
     parts = {name: getattr(settings, name) for name in ("segment_cols", "weight_col", "value_col")}
     given = {name: value for name, value in parts.items() if value}
     if like and is_raw(frame, items_col, like):
-        return from_frame(frame, Layout(ATTRIBUTES), like=like, **given)
+        return from_frame(frame, Parts(Layout(ATTRIBUTES), **given), like)
     columns.items_field(frame, items_col)
-    baskets = from_frame(frame, Layout(BASKETS, items_col), like=like, **given)
+    baskets = from_frame(frame, Parts(Layout(BASKETS, items_col), **given), like)
     made = description_of(columns.field(frame, items_col, "items_col"))
     return replace(baskets, description=made) if made else baskets
 

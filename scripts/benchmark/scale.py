@@ -52,7 +52,7 @@ def rule_shuffles() -> None:
         size = (4 * len(pc.list_flatten(lengths)) + 8 * len(lengths)) / 1e6
         del lengths
         # On connect, only the rules of high lift are kept: all of them would be 200 million.
-        took, shuffled = _submitted(*options, *["--min-lift", 1.3] * ("connect" in name))
+        took, shuffled = _submitted(*options, *["--min-lift", 1.15] * ("connect" in name))
         found = cold.last_run()
         figures = found["itemsets"], size, found["rules"], shuffled - mining
         table.row(f"{name} at {support}", memory, *figures, took.seconds, took.python_mb)

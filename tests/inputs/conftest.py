@@ -4,6 +4,7 @@ import pytest
 
 from fpdist.errors import explained
 from fpdist.inputs.keywords import split_keywords
+from fpdist.inputs.layout import Parts
 from fpdist.inputs.reader import read_baskets
 
 
@@ -29,10 +30,10 @@ def session(request):
 def plan(session):
     """`read_baskets`, with the fields of a source and a layout as keywords."""
 
-    def plan(path, **options):
+    def plan(path, like=None, **options):
         source, layout, rest = split_keywords(str(path), options)
         with explained(str):
-            return read_baskets(source, layout, spark=session, **rest)
+            return read_baskets(source, Parts(layout, **rest), like, session)
 
     return plan
 

@@ -12,8 +12,8 @@ from scipy import sparse
 from fpdist.columns import ROWS_WITHOUT_KEY
 from fpdist.errors import DataError, UsageError
 from fpdist.inputs.keywords import split_keywords
-from fpdist.inputs.layout import Layout
-from fpdist.inputs.reader import from_memory
+from fpdist.inputs.layout import Layout, Parts
+from fpdist.inputs.reader import NO_PATH, from_memory
 
 BASKETS = [["a", "b"], [], ["c"]]
 ONE_HOT = {"a": [1, 0, 0], "b": [1, 0, 0], "c": [0, 0, 1]}
@@ -21,8 +21,8 @@ LONG = Layout(basket_cols=("order",), item_col="item")
 tables = pytest.mark.parametrize("table", [pa.table, pd.DataFrame, pl.DataFrame])
 
 
-def to_table(data, layout, **parts):
-    read = from_memory(data, layout, **parts)
+def to_table(data, layout, source=NO_PATH, like=None, **parts):
+    read = from_memory(data, Parts(layout, **parts), like, source)
     rows = [row for batch in read.batches.collect() for row in batch.to_pylist()]
     return pa.Table.from_pylist(rows, read.schema)
 

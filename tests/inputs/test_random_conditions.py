@@ -9,7 +9,7 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 import pytest
 
-from fpdist.inputs.layout import Layout
+from fpdist.inputs.layout import Layout, Parts
 from fpdist.inputs.options import Source
 from fpdist.inputs.reader import needs_spark, read_baskets
 
@@ -72,7 +72,7 @@ def conditions(count):
 
 def kept(path, condition, spark=None):
     layout = Layout(basket_cols="no", item_col="item")
-    batches = read_baskets(Source(str(path), where=condition), layout, spark=spark).batches
+    batches = read_baskets(Source(str(path), where=condition), Parts(layout), spark=spark).batches
     return sorted(int(item) for b in batches.collect() for item in b["items"].flatten().to_pylist())
 
 

@@ -12,7 +12,7 @@ from pyarrow import orc
 
 import fpdist
 from fpdist.errors import DataError, UsageError
-from fpdist.inputs.layout import Layout
+from fpdist.inputs.layout import Layout, Parts
 from fpdist.inputs.options import Source
 from fpdist.inputs.reader import check, needs_spark, read_table
 
@@ -188,11 +188,11 @@ def test_what_needs_spark(save, monkeypatch, path, options, reason):
 
 def test_a_local_file_is_checked_without_spark(save):
     path, layout = str(save("order,item,n\n1,tea,x\n")), Layout(**LONG)
-    check(Source(path, where="soundex(item) = 'T000'"), layout)
+    check(Source(path, where="soundex(item) = 'T000'"), Parts(layout))
     with pytest.raises(UsageError, match="no column 'iten'"):
-        check(Source(path, where="soundex(iten) = 'T000'"), layout)
+        check(Source(path, where="soundex(iten) = 'T000'"), Parts(layout))
     with pytest.raises(DataError, match="'n' holds 'x'"):
-        check(Source(path), layout, weight_col="n")
+        check(Source(path), Parts(layout, weight_col="n"))
 
 
 def test_a_side_table(session, save):

@@ -15,7 +15,7 @@ from fpdist.errors import UsageError, explained
 from fpdist.inputs import cells
 from fpdist.inputs.baskets import Baskets
 from fpdist.inputs.keywords import split_keywords
-from fpdist.inputs.layout import ATTRIBUTES, LONG, ONE_HOT, as_names
+from fpdist.inputs.layout import ATTRIBUTES, LONG, ONE_HOT, Parts, as_names
 from fpdist.inputs.reader import from_frame
 
 _DESCRIPTION = "fpdist"
@@ -95,15 +95,8 @@ def _as_baskets(
     if unknown:
         raise UsageError(f"There is no reading option {next(iter(unknown))!r}.")
     with explained(str):
-        baskets = from_frame(
-            frame,
-            layout,
-            source=source,
-            segment_cols=segment_cols,
-            weight_col=weight_col,
-            keep_key=True,
-            value_col=value_col,
-        )
+        parts = Parts(layout, tuple(segment_cols), weight_col, keep_key=True, value_col=value_col)
+        baskets = from_frame(frame, parts, source=source)
     if layout.kind == ATTRIBUTES:
         recorded = json.dumps(baskets.description)
         return as_frame(baskets, frame.columns).withMetadata(ITEMS, {_DESCRIPTION: recorded})

@@ -202,11 +202,14 @@ class ItemsetIndex:
         """The row of each sought set, or -1."""
         return self._locate(sought, kernels.WHOLE)
 
-    def rows_less_each(self, sought: ItemsetArray) -> Array:
-        """For each place in `sought.items`, the row of its set without that item, or -1."""
-        return self._locate(sought, kernels.LESS_EACH)
+    def rows_less_each(self, sought: ItemsetArray, present: bool) -> Array:
+        """For each place in `sought.items`, the row of its set without that item, or -1.
 
-    def _locate(self, sought: ItemsetArray, task: int) -> Array:
+        It is quicker if they are all known to be `present`.
+        """
+        return self._locate(sought, kernels.LESS_EACH, present)
+
+    def _locate(self, sought: ItemsetArray, task: int, present: bool = False) -> Array:
         found = sought.hashes(task == kernels.LESS_EACH).view(np.int64)
-        kernels.locate(self.sets.packed, self._slots, sought.packed, task, found)
+        kernels.locate(self.sets.packed, self._slots, sought.packed, task, present, found)
         return found

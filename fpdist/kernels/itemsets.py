@@ -9,6 +9,7 @@ from fpdist.kernels.jit import kernel, prefetch, subroutine
 
 Array = NDArray[Any]
 INSERT, WHOLE, LESS_EACH = range(3)
+AMBIGUOUS = 1 << 39  # in a slot; a row lies below this bit, and a tag above
 
 
 class Packed(NamedTuple):
@@ -92,11 +93,14 @@ def _mix(before: np.uint64, item: int) -> np.uint64:
 
 
 @kernel
-def locate(table: Packed, slots: Array, sought: Packed, task: int, found: Array) -> None:
+def locate(
+    table: Packed, slots: Array, sought: Packed, task: int, present: bool, found: Array
+) -> None:
     """Replace the hashes in `found` with the rows of their sets in a hash table, or -1.
 
-    To fill `slots`, INSERT the table itself. A slot holds a row plus one, under the top bits of
-    its hash; the items always decide.
+    To fill `slots`, INSERT the table itself. A slot holds a row plus one, under a tag: the top
+    bits of its hash. Comparing the items is most of the cost. If all sought sets are `present`,
+    that is needed only at slots which INSERT met with another set of their tag, and marked.
     """
     wrap, index = len(slots) - 1, 0
     for asked in range(len(sought.counts)):
@@ -107,11 +111,14 @@ def locate(table: Packed, slots: Array, sought: Packed, task: int, found: Array)
             slot, tag, row = found[index] & wrap, found[index] >> 40, -1
             while slots[slot] != 0:
                 if slots[slot] >> 40 == tag:
-                    other = (slots[slot] & ((1 << 40) - 1)) - 1
-                    held = table.items[table.offsets[other] : table.offsets[other + 1]]
-                    if _equal(wanted, skip, held):
+                    other = (slots[slot] & (AMBIGUOUS - 1)) - 1
+                    if (present and not slots[slot] & AMBIGUOUS) or _equal(
+                        wanted, skip, table.items[table.offsets[other] : table.offsets[other + 1]]
+                    ):
                         row = other
                         break
+                    if task == INSERT:
+                        slots[slot] |= AMBIGUOUS
                 slot = (slot + 1) & wrap
             if row < 0 and task == INSERT:
                 row = index

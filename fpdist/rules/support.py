@@ -79,7 +79,8 @@ class ItemsetTable:
         return self._counts_at(self._index.rows_of(itemsets), whole=True)
 
     def counts_without(self, itemsets: ItemsetArray, places: Array) -> Array:
-        return self._counts_at(self._index.rows_less_each(itemsets)[places], self._whole)
+        rows = self._index.rows_less_each(itemsets, present=self._whole)
+        return self._counts_at(rows[places], self._whole)
 
     def _counts_at(self, rows: Array, whole: bool) -> Array:
         if rows.min(initial=0) >= 0:

@@ -2,15 +2,17 @@
 
 import datetime
 from dataclasses import replace
+from pathlib import Path
 
+import pyarrow.parquet as pq
 import pyspark.ml.fpm
 import pytest
 
 import fpdist
 from fpdist import FPGrowth, FPGrowthModel
 from fpdist.engine.spark import compat
-from fpdist.engine.spark.folder import spark_folder
-from fpdist.errors import explained
+from fpdist.engine.spark.folder import SparkFolder, spark_folder
+from fpdist.errors import FpdistError, explained
 from tests.ml.test_model import frame, predicted
 from tests.oracle import baskets_of
 
@@ -47,7 +49,7 @@ def test_mllibs_null_item_is_left_out(spark, tmp_path):
 
 
 @pytest.mark.portable
-def test_structs_and_durations_through_sparks_own_writer(spark, tmp_path, monkeypatch):
+def test_structs_and_durations_as_saved_on_a_cluster(spark, tmp_path, monkeypatch):
     monkeypatch.setattr(compat, "is_local", lambda _: False)
     day, pair = datetime.timedelta(days=1), [(1, "x"), (1, "y")]
     kinds = "items array<struct<a: int, b: string>>, wait interval day to second"
@@ -56,6 +58,56 @@ def test_structs_and_durations_through_sparks_own_writer(spark, tmp_path, monkey
     model = FPGrowthModel.load(str(tmp_path / "model"))
     assert model.associationRules.collect() == [(day, pair[1:], pair[:1], 1, 1, 0.5)]
     assert predicted(model, spark.createDataFrame([(pair[1:], day)], kinds)) == [pair[:1]]
+
+
+@pytest.fixture
+def cluster_writer(spark, monkeypatch):
+    if not compat.is_classic(spark):
+        pytest.skip("Spark Connect uses Spark's own Parquet writer")
+    monkeypatch.setattr(compat, "is_local", lambda _: False)
+
+
+@pytest.mark.portable
+def test_a_clusters_files_are_plain_parquet(spark, tmp_path, cluster_writer):
+    path = tmp_path / "100% of a [model]"
+    model = FPGrowth(minCount=1, minConfidence=0, numPartitions=3).fit(frame(spark, "abc*2 bd"))
+    spark.conf.set("mapreduce.output.fileoutputformat.compress", "true")
+    try:
+        model.save(str(path))
+    finally:
+        spark.conf.unset("mapreduce.output.fileoutputformat.compress")
+    assert {f.name for f in path.iterdir()} == {
+        "items",
+        "itemsets",
+        "metadata",
+        "rules",
+        "run.json",
+    }
+    files = [file for file in (path / "itemsets").iterdir() if file.suffix == ".parquet"]
+    assert sum(pq.read_metadata(file).num_rows for file in files) == 9
+    assert len(fpdist.load(path).rules) == model.associationRules.count() == 11
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [(Path.unlink, "can be read back"), (lambda file: file.write_text("?"), "not as it was")],
+    ids=["lost", "changed"],
+)
+def test_a_clusters_damaged_file_is_never_published(
+    spark, tmp_path, monkeypatch, cluster_writer, damage, message
+):
+    name = SparkFolder._name
+
+    def after_damage(folder, made):
+        for checksums in tmp_path.rglob("unnamed/.*.crc"):
+            checksums.unlink()
+        damage(max(tmp_path.rglob("unnamed/part-*"), key=lambda file: file.stat().st_size))
+        name(folder, made)
+
+    monkeypatch.setattr(SparkFolder, "_name", after_damage)
+    with pytest.raises(FpdistError, match=message):
+        FPGrowth().fit(frame(spark, "ab*2")).save(str(tmp_path / "model"))
+    assert list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.portable

@@ -1,14 +1,15 @@
 """A folder of tables on any file system that Spark can reach."""
 
-import pickle
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, cast
+from functools import partial
+from typing import Any, NamedTuple, cast
 from urllib.parse import unquote
 
 import pyarrow as pa
+from pyspark.accumulators import AccumulatorParam
 from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
@@ -20,11 +21,27 @@ from fpdist.engine.parquet import File, FileFacts, Output, Receipt, inspect, wit
 from fpdist.engine.spark import compat
 from fpdist.engine.spark.dataset import SparkDataset, small_frame
 from fpdist.engine.spark.hadoop import HadoopFiles
+from fpdist.errors import FpdistError
 
 PARQUET_END = "PAR1"
-LINES = StructType().add("line", BinaryType()).add("note", BinaryType())
+LINES = StructType().add("line", BinaryType())
+UNNAMED = "unnamed"
 RENAMES_AT_ONCE = 16  # on an object store, each is a copy
 ROWS_PER_FILE = 1 << 21  # a task reads a file whole
+
+
+class _Made(NamedTuple):
+    size: int
+    facts: FileFacts
+
+
+class _Appending(AccumulatorParam[list[Any]]):
+    def zero(self, value: list[Any]) -> list[Any]:
+        return []
+
+    def addInPlace(self, value1: list[Any], value2: list[Any]) -> list[Any]:
+        value1.extend(value2)
+        return value1
 
 
 def spark_folder(spark: SparkSession, path: str) -> "SparkFolder":
@@ -70,39 +87,40 @@ class SparkFolder(Folder):
         """
         if local := self.on_the_tasks_disk():
             return local.store(parts)
-        frame = cast(SparkDataset[pa.RecordBatch], parts.map(_as_line)).to_frame(LINES)
-        lines, cache = compat.persisted(frame)
-        unnamed = f"{self.path}/unnamed"
-        try:
-            writer = lines.where("line is not null").selectExpr("cast(line as string)").write
-            writer.option("maxRecordsPerFile", 1).text(unnamed, "none", lineSep=PARQUET_END)
-            found = self._files("unnamed").selectExpr("null", "path", "length", "crc32(content)")
-            rows = found.union(lines.selectExpr("note", "null", "null", "null")).collect()
-        finally:
-            cache.release()
-
-        # Spark chose the names. A file gets its own once its size and checksum have been read back.
-        notes, paths = [pickle.loads(row[0]) for row in rows if row[0]], defaultdict(list)
-        for _, path, size, checksum in rows:
-            paths[size, checksum].append(path)
-        moves = []
-        for facts, size, _ in notes:
-            if facts and (same := paths[size, facts.checksum]):
-                self._stored[facts.name] = facts
-                moves.append((f"{unnamed}/{unquote(same.pop().rpartition('/')[2])}", facts.name))
-        files = cast(HadoopFiles, self.files)
-        for table in {name.partition("/")[0] for _, name in moves}:
-            files.make_folder(f"{self.path}/{table}")
-        with ThreadPoolExecutor(RENAMES_AT_ONCE) as pool:
-            list(pool.map(lambda move: files.move(move[0], f"{self.path}/{move[1]}"), moves))
-        files.delete(unnamed)
-        return [receipt for *_, receipt in notes if receipt]
+        # It hears from exactly those attempts whose files are committed.
+        notes = self.spark.sparkContext.accumulator([], _Appending())
+        lines = cast(SparkDataset[pa.RecordBatch], parts.flat_map(partial(_as_lines, notes)))
+        writer = lines.to_frame(LINES).selectExpr("cast(line as string)").write
+        unnamed = f"{self.path}/{UNNAMED}"
+        writer.option("maxRecordsPerFile", 1).text(unnamed, "none", lineSep=PARQUET_END)
+        made, notes.value = notes.value, []  # Spark keeps an accumulator for good
+        self._name([note for note in made if isinstance(note, _Made)])
+        self.files.delete(unnamed)
+        return [note for note in made if isinstance(note, Receipt)]
 
     def read_back(self, names: Sequence[str]) -> Sequence[FileFacts]:
         if local := self.on_the_tasks_disk():
             return local.read_back(names)
         # The others are the small files that the driver wrote.
         return [self._stored.get(name) or inspect((name, self.read(name))) for name in names]
+
+    def _name(self, made: Sequence[_Made]) -> None:
+        """Spark has named the files. Each gets our name once it is read back with its checksum."""
+        unclaimed, moves = defaultdict(list), []
+        for size, facts in made:
+            unclaimed[size, facts.checksum].append(facts)
+        found = self._files(UNNAMED).where("length > 0")
+        for path, size, checksum in found.selectExpr("path", "length", "crc32(content)").collect():
+            if not (same := unclaimed[size, checksum]):
+                raise FpdistError(f"{path} is not as it was written, so nothing was published.")
+            facts = same.pop()
+            self._stored[facts.name] = facts
+            moves.append((f"{UNNAMED}/{unquote(path.rpartition('/')[2])}", facts.name))
+        files = cast(HadoopFiles, self.files)
+        for table in {name.partition("/")[0] for _, name in moves}:
+            files.make_folder(f"{self.path}/{table}")
+        with ThreadPoolExecutor(RENAMES_AT_ONCE) as pool:
+            list(pool.map(lambda move: files.move(*(f"{self.path}/{n}" for n in move)), moves))
 
     def _files(self, *names: str) -> DataFrame:
         reader = self.spark.read.format("binaryFile")
@@ -160,11 +178,11 @@ class ConnectFolder(SparkFolder):
         writer.parquet(f"{self.path}/{table}", compression="snappy")
 
 
-def _as_line(part: tuple[File, Receipt | None]) -> pa.RecordBatch:
+def _as_lines(notes: Any, part: tuple[File, Receipt | None]) -> Iterator[pa.RecordBatch]:
     (name, content), receipt = part
-    note = pickle.dumps((content and inspect((name, content)), len(content or b""), receipt))
-    line = content and content[: -len(PARQUET_END)]
-    return pa.record_batch([pa.array([cell], pa.binary()) for cell in (line, note)], LINES.names)
+    notes.add([_Made(len(content), inspect((name, content))) if content else receipt])
+    if content:
+        yield pa.record_batch([pa.array([content[: -len(PARQUET_END)]])], LINES.names)
 
 
 def literal(path: str) -> str:

@@ -17,6 +17,7 @@ from scripts.benchmark import (
     options,
     order_lines,
     pairs,
+    questions,
     scale,
     scripted,
     sweep,
@@ -113,6 +114,13 @@ def features_command(interfaces: tuple[str, ...]) -> None:
     """How each feature's time and memory grow at ten times the size."""
     for interface in interfaces or ("in_process", "estimator", "command"):
         getattr(features, interface)()
+
+
+@main.command("questions")
+@click.argument("interfaces", nargs=-1, type=click.Choice(list(questions.INTERFACES)))
+def questions_command(interfaces: tuple[str, ...]) -> None:
+    """Significance, evaluate, compare, related, recommend and the report, at two sizes."""
+    questions.growth(interfaces)
 
 
 @main.command("scale")

@@ -20,6 +20,8 @@ from fpdist.fpgrowth.partition import GroupReport, Partitioning
 from fpdist.fpgrowth.shard import Shard, received
 from fpdist.fpgrowth.workload import footprint
 
+FEW_SHARDS = 8
+
 
 @dataclass(frozen=True)
 class Mined(Generic[T]):
@@ -72,5 +74,7 @@ def _gather(plan: Partitioning, group: int, shards: Iterator[Shard]) -> tuple[It
             rows, items = len(parts[0]), len(parts[0].items)
             if not (fits := size() < 0.8 * plan.budget):
                 parts.clear()
-    merge = plan.ranking.whole_baskets and len(parts) > 1  # a tree of prefixes does that itself
+    # Only whole baskets need merging here, and only if the shards suggest that many are equal.
+    repeats = len(parts) > FEW_SHARDS or sum(part.counts.sum() for part in parts) > 1.1 * rows
+    merge = plan.ranking.whole_baskets and len(parts) > 1 and repeats
     return joined().merged() if merge else joined(), 0 if fits else size()

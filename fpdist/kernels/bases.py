@@ -193,13 +193,14 @@ def build_conditional_tree(
     else:
         start, frame.items = frame.cells_end, items
         frame.cells_end, end = filter_base(cells, base, code_of, tree, start, first)
-        written = tree.cells[start : frame.cells_end]
-        for cell in range(len(written)):
-            written[cell] = code_of[np.uint32(written[cell])] - 1
-        is_long = len(written) > LONG_PATH * (end - first)
+        is_long = frame.cells_end - start > LONG_PATH * (end - first)
         nodes = WHOLE if target != FREQUENT else SHARED if is_long else SEPARATE
         if nodes == WHOLE and is_long:
             end = merge_paths(tree, first, end, work.recent)
+            frame.cells_end = tree.paths[end - 1].stop
+        written = tree.cells[start : frame.cells_end]
+        for cell in range(len(written)):
+            written[cell] = code_of[np.uint32(written[cell])] - 1
 
     for entry in later:
         code_of[entry.item] = 0

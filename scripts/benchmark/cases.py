@@ -72,7 +72,7 @@ GENERATED = [
     Case("survey", Dense(20_000), 0.45, 0.97, (32,)),
     Case("shop-1m", Sparse(1_000_000), 0.0002, 0.8),
 ]
-# Shapes and seeds that nothing was tuned to.
+# Other shapes and seeds, as a check on the five.
 NEW = [
     Case(
         "pharmacy", Sparse(300_000, 8_000, noise=3, patterns=900, skew=0.7, seed=41), 0.00005, 0.4

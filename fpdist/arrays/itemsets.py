@@ -32,6 +32,11 @@ def _stretches(offsets: Array, items: int) -> Iterator[slice]:
     return (slice(*ends) for ends in pairwise(np.unique([0, *cuts, len(offsets) - 1])))
 
 
+def at(values: Array, places: Array) -> Array:
+    """The values at distinct, ascending places, which are often all of them."""
+    return values if len(places) == len(values) else values.take(places)
+
+
 def narrow(values: Array) -> Array:
     """Non-negative numbers in the smallest type that holds them, for the wire."""
     return values.astype(np.min_scalar_type(values.max(initial=0)))

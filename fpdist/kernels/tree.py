@@ -187,10 +187,10 @@ def merge_paths(tree: Tree, first: int, end: int, recent: Array) -> int:
     cells, paths, size = tree.cells, tree.paths[first:end], 0
     for path in paths:
         start, stop, count = path.start, path.stop, path.count
-        items, code = cells[start:stop], as_int(0)
+        items, code = cells[start:stop], np.uint32(0)  # in 32 bits, twice as many go at once
         for place in range(len(items)):
-            code += items[place] * (items[place] + place)
-        slot = slot_of(code)
+            code = np.uint32(code + items[place] * (items[place] + place))
+        slot = slot_of(as_int(code))
         twin = paths[min(recent[slot], size)]
         if recent[slot] < size and _equal(cells[twin.start : twin.stop], items):
             twin.count += count
@@ -209,10 +209,10 @@ def merge_paths(tree: Tree, first: int, end: int, recent: Array) -> int:
 def _equal(left: Array, right: Array) -> bool:
     if len(left) != len(right):
         return False
-    differences = 0
+    differences = np.int32(0)
     for place in range(len(left)):
-        differences |= left[place] ^ right[place]
-    return differences == 0
+        differences = np.int32(differences | left[place] ^ right[place])
+    return bool(differences == 0)
 
 
 @subroutine

@@ -6,7 +6,7 @@ import numpy as np
 
 from fpdist.arrays.dictionary import ItemDictionary
 from fpdist.arrays.families import ANY_LENGTH, as_families, proper_subsets
-from fpdist.arrays.itemsets import ItemsetArray
+from fpdist.arrays.itemsets import ItemsetArray, at
 from fpdist.arrays.rules import RuleArray
 from fpdist.fpgrowth.rank import sides
 from fpdist.kernels.itemsets import Array
@@ -18,20 +18,25 @@ class Candidates:
     def __init__(self, dictionary: ItemDictionary, settings: Settings) -> None:
         self._freq, self._settings = dictionary.freq, settings
         self._left, self._right = sides(dictionary, settings)
+        self._any_side = self._left.all() and self._right.all()
 
     def of(self, itemsets: ItemsetArray, index: SupportIndex | None = None) -> Iterator[RuleArray]:
         """With an `index` at hand, those that cannot be confident are never built."""
         single = self._settings.max_consequent_length == 1
-        # An item that no antecedent may hold is forced into the consequent.
-        allowed, forced = self._right[itemsets.items], ~self._left[itemsets.items]
-        if single and forced.any():
-            allowed &= np.repeat(itemsets.sums(forced), itemsets.lengths) == forced
-        places = np.flatnonzero(allowed)
-        counts = np.full(len(places), UNKNOWN)
-        if index:
+        if self._any_side:
+            places, forced = np.arange(len(itemsets.items)), np.zeros(len(itemsets.items), bool)
+        else:
+            # An item that no antecedent may hold is forced into the consequent.
+            allowed, forced = self._right[itemsets.items], ~self._left[itemsets.items]
+            if single and forced.any():
+                allowed &= np.repeat(itemsets.sums(forced), itemsets.lengths) == forced
+            places = np.flatnonzero(allowed)
+        if not index:
+            counts = np.full(len(places), UNKNOWN)
+        else:
             # If the rest of its itemset does not predict an item, no part of the rest does.
             counts = index.counts_without(itemsets, places)
-            freq = np.repeat(itemsets.counts, itemsets.lengths)[places]
+            freq = at(np.repeat(itemsets.counts, itemsets.lengths), places)
             # A count that the index lacks is another task's to judge, if the consequent is single.
             confident = np.flatnonzero(
                 self._meet(freq, counts) & ((counts != UNKNOWN) | (not single))

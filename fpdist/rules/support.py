@@ -10,7 +10,7 @@ import numpy as np
 from fpdist.arrays.baskets import BasketBlock
 from fpdist.arrays.dictionary import ItemDictionary
 from fpdist.arrays.families import expand, sizes
-from fpdist.arrays.itemsets import BLOCK_ITEMS, ItemsetArray, ItemsetIndex
+from fpdist.arrays.itemsets import BLOCK_ITEMS, ItemsetArray, ItemsetIndex, at
 from fpdist.engine.dataset import Constant, Dataset, Routed
 from fpdist.errors import DataError
 from fpdist.fpgrowth.partition import Groups, Partitioning
@@ -80,7 +80,7 @@ class ItemsetTable:
 
     def counts_without(self, itemsets: ItemsetArray, places: Array) -> Array:
         rows = self._index.rows_less_each(itemsets, present=self._whole)
-        return self._counts_at(rows[places], self._whole)
+        return self._counts_at(at(rows, places), self._whole)
 
     def _counts_at(self, rows: Array, whole: bool) -> Array:
         if rows.min(initial=0) >= 0:

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from fpdist.engine.dataset import Dataset
 from fpdist.engine.files import Files, LocalFiles
-from fpdist.engine.parquet import File, FileFacts, Output, Receipt, inspect, parquet_files
+from fpdist.engine.parquet import File, FileFacts, Output, Part, Receipt, inspect, parquet_files
 from fpdist.engine.threads import ThreadDataset
 
 
@@ -52,20 +52,17 @@ class Folder:
         return self
 
     def write_outputs(self, stem: str, outputs: Sequence[Output]) -> Sequence[Receipt]:
-        """Compute and write large tables, in one job."""
-        parts = [output.parts(stem) for output in outputs]
-        return self.store(reduce(lambda some, more: some.union(more), parts))
+        """Compute and write large tables, in one job. Each task stores its own files."""
 
-    def store(self, parts: Dataset[tuple[File, Receipt | None]]) -> Sequence[Receipt]:
-        """Each task writes its own files."""
-
-        def write(part: tuple[File, Receipt | None]) -> Sequence[Receipt]:
+        def write(part: Part) -> Sequence[Receipt]:
             (name, content), receipt = part
             if content:
                 self.files.write_bytes(f"{self.path}/{name}", content)
             return [receipt] if receipt else []
 
-        return parts.flat_map(write).collect()
+        # The union comes last: on Spark, whatever precedes it passes through the JVM.
+        receipts = [output.parts(stem).flat_map(write) for output in outputs]
+        return reduce(lambda some, more: some.union(more), receipts).collect()
 
     def read_back(self, names: Sequence[str]) -> Sequence[FileFacts]:
         """Of files that have just been written."""

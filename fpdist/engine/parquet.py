@@ -32,6 +32,10 @@ class Receipt(NamedTuple):
     summary: Any
 
 
+Part = tuple[File, Receipt | None]
+"""A file or, last of all in a task, its receipt beside no content."""
+
+
 def _unchanged(batches: Iterator[pa.RecordBatch]) -> Generator[pa.RecordBatch, None, None]:
     yield from batches
 
@@ -46,11 +50,10 @@ class Output:
     task: Callable[[Iterator[Any]], Generator[pa.RecordBatch, None, Any]] = _unchanged
     """Turns a partition's blocks into batches, and may return a summary of them."""
 
-    def parts(self, stem: str) -> Dataset[tuple[File, Receipt | None]]:
-        """Its files. Each task ends with its receipt, beside no content."""
+    def parts(self, stem: str) -> Dataset[Part]:
         name, task = self.name, self.task  # a task cannot take the dataset along
 
-        def encode(index: int, blocks: Iterator[Any]) -> Iterator[tuple[File, Receipt | None]]:
+        def encode(index: int, blocks: Iterator[Any]) -> Iterator[Part]:
             receipt = None
 
             def batches() -> Iterator[pa.RecordBatch]:

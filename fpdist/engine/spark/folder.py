@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import partial, reduce
 from typing import Any, NamedTuple, cast
 from urllib.parse import unquote
 
@@ -17,7 +17,7 @@ from pyspark.sql.types import BinaryType, StructType
 
 from fpdist.engine.dataset import Dataset
 from fpdist.engine.folder import Folder
-from fpdist.engine.parquet import File, FileFacts, Output, Receipt, inspect, with_receipt
+from fpdist.engine.parquet import File, FileFacts, Output, Part, Receipt, inspect, with_receipt
 from fpdist.engine.spark import compat
 from fpdist.engine.spark.dataset import SparkDataset, small_frame
 from fpdist.engine.spark.hadoop import HadoopFiles
@@ -54,7 +54,7 @@ class SparkFolder(Folder):
     def __init__(self, spark: SparkSession, path: str, files: HadoopFiles | None = None) -> None:
         super().__init__(path, files)
         self.spark = spark
-        self._stored: dict[str, FileFacts] = {}  # those that `store` has read back
+        self._stored: dict[str, FileFacts] = {}  # those that `_name` has read back
 
     def scan(self, names: Sequence[str]) -> Dataset[File]:
         # Spark passes over a file that is gone, so the list of names leads the join.
@@ -78,7 +78,7 @@ class SparkFolder(Folder):
         local = cast(HadoopFiles, self.files).local_path(self.path)
         return Folder(local) if local else None
 
-    def store(self, parts: Dataset[tuple[File, Receipt | None]]) -> Sequence[Receipt]:
+    def write_outputs(self, stem: str, outputs: Sequence[Output]) -> Sequence[Receipt]:
         """Through Spark's text writer, since Python workers cannot reach Hadoop's file systems.
 
         It puts out any bytes and then a line end, with the committer that the store needs. So each
@@ -86,11 +86,12 @@ class SparkFolder(Folder):
         On large tables, that is about three times as fast as Spark's own Parquet writer.
         """
         if local := self.on_the_tasks_disk():
-            return local.store(parts)
-        # It hears from exactly those attempts whose files are committed.
+            return local.write_outputs(stem, outputs)
+        # An accumulator hears from exactly those attempts whose files are committed.
         notes = self.spark.sparkContext.accumulator([], _Appending())
-        lines = cast(SparkDataset[pa.RecordBatch], parts.flat_map(partial(_as_lines, notes)))
-        writer = lines.to_frame(LINES).selectExpr("cast(line as string)").write
+        lines: list[Any] = [o.parts(stem).flat_map(partial(_as_lines, notes)) for o in outputs]
+        frame = reduce(lambda some, more: some.union(more), (one.to_frame(LINES) for one in lines))
+        writer = frame.selectExpr("cast(line as string)").write
         unnamed = f"{self.path}/{UNNAMED}"
         writer.option("maxRecordsPerFile", 1).text(unnamed, "none", lineSep=PARQUET_END)
         made, notes.value = notes.value, []  # Spark keeps an accumulator for good
@@ -178,7 +179,7 @@ class ConnectFolder(SparkFolder):
         writer.parquet(f"{self.path}/{table}", compression="snappy")
 
 
-def _as_lines(notes: Any, part: tuple[File, Receipt | None]) -> Iterator[pa.RecordBatch]:
+def _as_lines(notes: Any, part: Part) -> Iterator[pa.RecordBatch]:
     (name, content), receipt = part
     notes.add([_Made(len(content), inspect((name, content))) if content else receipt])
     if content:

@@ -4,6 +4,8 @@ ITEMS, ITEM, FREQ, SUPPORT, WEIGHT = "items", "item", "freq", "support", "weight
 ANTECEDENT, CONSEQUENT = "antecedent", "consequent"
 VALUE, CONSEQUENT_VALUE = "value", "consequent_value"
 ADJUSTED_LIFT, EXTRA_VALUE = "adjusted_lift", "extra_value"
+CUSTOMER = "customer"
+"""Of baskets: the customer's id in its own type, or null. No result holds it."""
 ROWS_WITHOUT_KEY = "_rows_without_key"
 """On rows with null items, it counts the order lines that were left out for a null key."""
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fpdist import DataError, LimitError, UsageError
-from fpdist.cli.tree import tree as command
+from fpdist.cli import main
 from fpdist.explain.tree import tree
 
 HAN = [list(basket) for basket in ["facdgimp", "abcflmo", "bfhjo", "bcksp", "afcelpmn"]]
@@ -20,7 +20,11 @@ def sections(text):
 
 
 def run(file, *options):
-    return CliRunner().invoke(command, [str(file), *options], catch_exceptions=False).output
+    return (
+        CliRunner()
+        .invoke(main.commands["tree"], [str(file), *options], catch_exceptions=False)
+        .output
+    )
 
 
 def test_the_pattern_base_and_conditional_tree_of_the_paper():

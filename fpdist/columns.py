@@ -6,8 +6,11 @@ VALUE, CONSEQUENT_VALUE = "value", "consequent_value"
 ADJUSTED_LIFT, EXTRA_VALUE = "adjusted_lift", "extra_value"
 CUSTOMER = "customer"
 """Of baskets: the customer's id in its own type, or null. No result holds it."""
-ROWS_WITHOUT_KEY = "_rows_without_key"
-"""On rows with null items, it counts the order lines that were left out for a null key."""
+CUSTOMERS = "customers"
+"""Of rules: how many distinct customers have both sides in a basket."""
+HOLDS = "holds"
+ROWS_WITHOUT_KEY, ROWS_WITHOUT_ITEM = "_rows_without_key", "_rows_without_item"
+"""On a row with null items, they count the order lines left out for a null key or item."""
 
 
 def segment_column(index: int) -> str:

@@ -27,7 +27,12 @@ def is_number(kind: pa.DataType) -> bool:
 
 
 def whole(values: pa.Array | pa.ChunkedArray) -> pa.Array:
-    return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+    """As one array. Chunks are joined, but a single one is not copied."""
+    if not isinstance(values, pa.ChunkedArray):
+        return values
+    if values.num_chunks > 1:
+        return values.combine_chunks()
+    return values.chunk(0) if values.num_chunks else pa.nulls(0, values.type)
 
 
 def as_indices(values: pa.Array | pa.ChunkedArray) -> Array:

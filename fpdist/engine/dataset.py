@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any, Generic, Protocol, TypeVar
 
-from fpdist.settings import Settings
+from fpdist.settings import ResourceSettings
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -127,7 +127,7 @@ class Dataset(ABC, Generic[T]):
     def filter(self, wanted: Callable[[T], object]) -> "Dataset[T]":
         return self.map_partitions(lambda blocks: filter(wanted, blocks))
 
-    def memory_budget(self, settings: Settings) -> float:
+    def memory_budget(self, settings: ResourceSettings) -> float:
         """The bytes that one task may fill. Threads gain nothing by dividing their data further."""
         if self.shares_memory:
             return LARGEST_BUDGET

@@ -1,6 +1,5 @@
 """Datasets on threads. Kernels and Arrow release the GIL, so the threads run side by side."""
 
-import os
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, Future, ThreadPoolExecutor, wait
@@ -10,14 +9,11 @@ from itertools import chain
 from typing import Any
 
 from fpdist.engine.dataset import Constant, Dataset, Routed, T, Task, U
+from fpdist.engine.machine import usable_cores as usable_cores
 
 _thread = threading.local()
 on_tasks = ContextVar[Callable[[Sequence[Future[Any]]], None] | None]("on_tasks", default=None)
 """For a display of progress: it is given each step's tasks as they start, and none at its end."""
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class ThreadDataset(Dataset[T]):

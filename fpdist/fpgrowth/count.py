@@ -100,7 +100,7 @@ def count(
         settings.max_basket_size,
         batches.broadcast(levels) if levels else None,
         one_size,
-        with_checksum=not batches.shares_memory,
+        with_checksum=True,
     )
     few = None if batches.shares_memory else DRIVER_TASKS
     baskets, counts = batches.persist_with_summaries(partial(_encode, encoding, few))

@@ -51,6 +51,11 @@ class Totals:
             self.without_level = hashes[:MOST_WITHOUT_LEVEL]
         check_total(self.baskets)
 
+    @property
+    def fingerprint(self) -> str:
+        """The same for the same baskets, in any order and on either engine."""
+        return f"{self.checksum % 2**64:016x}"
+
     def require(self, min_baskets: int) -> None:
         if self.baskets < min_baskets:
             raise DataError(

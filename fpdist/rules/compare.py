@@ -14,17 +14,22 @@ import numpy as np
 import pyarrow as pa
 
 from fpdist.arrays.dictionary import ItemDictionary
+from fpdist.arrays.families import expand, labels
 from fpdist.arrays.itemsets import ItemsetArray, rows_by
 from fpdist.arrays.rules import RuleArray
 from fpdist.arrays.values import Sums, as_indices, find_rows, with_freq
 from fpdist.columns import CONSEQUENT_VALUE, FREQ, ITEM, VALUE
 from fpdist.engine.dataset import Dataset, Routed
+from fpdist.fpgrowth.merge import Itemsets
+from fpdist.fpgrowth.rank import lengths
 from fpdist.kernels.itemsets import Array
 from fpdist.kernels.tails import two_sided
 from fpdist.rules import baskets
 from fpdist.rules.baskets import BasketCounter, to_count, to_value
-from fpdist.rules.evaluate import RULE_ITEMS_AT_ONCE, Recounted, ratio, rule_columns
-from fpdist.rules.trust import log_share_of_alpha
+from fpdist.rules.evaluate import RULE_ITEMS_AT_ONCE, Recounted, ratio, recount, rule_columns
+from fpdist.rules.findings import Findings
+from fpdist.rules.support import Supersets, table_bytes
+from fpdist.rules.trust import as_one_set, log_share_of_alpha
 from fpdist.settings import Settings
 
 SIDES = ("before", "after")
@@ -154,3 +159,66 @@ class Changes:
         possible = 2 * len(self.dictionary.baskets) * comb(self.items, length) * ways(length)
         share = log_share_of_alpha(length, self.settings.max_length)
         return log(self.settings.significance or 1) + share - log(possible)
+
+
+@dataclass(frozen=True)
+class Side:
+    """One of the two sets of baskets, and what was mined from it."""
+
+    dictionary: ItemDictionary
+    itemsets: Itemsets
+    rules: Dataset[RuleArray]
+    baskets: Supersets
+    distinct_items: int
+
+
+@dataclass(frozen=True)
+class Comparison:
+    dictionary: ItemDictionary
+    """Of both sides together. The findings are in its numbers."""
+    itemsets: Findings[ItemsetArray]
+    rules: Findings[RuleArray]
+
+
+def compared(before: Side, after: Side, settings: Settings) -> Comparison:
+    """The itemsets whose support differs, and the rules whose confidence does."""
+    sides, valued = (before, after), bool(settings.value_col)
+    dictionary, numbers = joint_dictionary([side.dictionary for side in sides])
+    counters = [BasketCounter.of(side.baskets, dictionary, settings) for side in sides]
+    items = before.distinct_items + after.distinct_items
+    test = Changes(dictionary, settings, [counter.sizes[:, 0] for counter in counters], items)
+    shortest, longest = lengths(settings)
+
+    def of_side(side: Side, number: Array) -> tuple[Any, Any]:
+        width = len(side.dictionary)
+        sets = side.itemsets.families.flat_map(
+            lambda f: (s for s, _ in expand(f, shortest, longest))
+        )
+        rules = side.rules.map(lambda r: as_one_set(r, width))
+        return (
+            sets.map(lambda s: s.with_items(number[s.items])),
+            rules.map(lambda s: s.with_items(labels(number)[s.items])),
+        )
+
+    size = sum(table_bytes(side.itemsets.count, side.itemsets.items) for side in sides)
+    engine, widest = before.baskets.blocks, max(side.itemsets.longest for side in sides)
+    budget = engine.memory_budget(settings) / 4
+    both = zip(*map(of_side, sides, numbers), strict=True)
+    itemsets, rules = (
+        distinct(left.union(right), max(engine.cores, int(size * times / budget) + 1))
+        for (left, right), times in zip(both, (1, widest), strict=True)
+    )
+    counted_itemsets: Dataset[Any] = itemsets.map(lambda sets: (sets, []))
+    counted_rules = rules.map(as_rules)
+    for counter in counters:
+        counted_itemsets = count_itemsets(counted_itemsets, counter, valued)
+        counted_rules = recount(counted_rules, counter, dictionary, valued)
+    none = RuleArray.concat([])
+    return Comparison(
+        dictionary,
+        Findings(
+            counted_itemsets.map(lambda block: test.of_itemsets(*block)),
+            test.of_itemsets(ItemsetArray.allocate(0, 0), [np.zeros((0, 3))] * 2),
+        ),
+        Findings(counted_rules.map(test.of_rules), test.of_rules(Recounted(none, (none, none)))),
+    )

@@ -18,8 +18,11 @@ from fpdist.kernels.itemsets import Array
 from fpdist.kernels.score import leave_one_out
 from fpdist.rules import baskets
 from fpdist.rules.baskets import BasketCounter, to_count
+from fpdist.rules.findings import Columns, Findings
 from fpdist.rules.recommend import Scorer
+from fpdist.rules.support import Supersets
 from fpdist.rules.trust import as_one_set
+from fpdist.settings import Settings
 
 RULE_ITEMS_AT_ONCE = 1 << 19
 
@@ -128,3 +131,25 @@ def _trials(
     )
     sums: Array = (raw.counts[:, None] * shares).sum(axis=0)
     return sums
+
+
+def evaluated(
+    rules: Dataset[RuleArray], new: Supersets, dictionary: ItemDictionary, settings: Settings
+) -> Findings[RuleArray]:
+    """The rules as they were mined, with their counts and measures in the new baskets."""
+    counter = BasketCounter.of(new, dictionary, settings)
+    sizes, valued = counter.sizes[:, 0], bool(settings.value_col)
+
+    def with_columns(block: Recounted) -> tuple[RuleArray, Columns]:
+        mined, (now,) = block.rules, block.counted
+        columns = rule_columns(now, sizes[dictionary.segment_of(mined.consequents)])
+        columns |= {f"mined_{n}": mined.measure(n, dictionary) for n in ("confidence", "lift")}
+        columns |= {n: now.measure(n, dictionary) for n in (VALUE, CONSEQUENT_VALUE) if valued}
+        return mined, columns
+
+    blocks = rules.flat_map(lambda some: some.blocks(RULE_ITEMS_AT_ONCE)).map(Recounted)
+    none = RuleArray.concat([])
+    return Findings(
+        recount(blocks, counter, dictionary, valued).map(with_columns),
+        with_columns(Recounted(none, (none,))),
+    )

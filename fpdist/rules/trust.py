@@ -19,6 +19,7 @@ from fpdist.kernels.itemsets import Array
 from fpdist.kernels.tails import log_binomial_tail
 from fpdist.rules import baskets
 from fpdist.rules.baskets import BasketCounter, to_count, to_value
+from fpdist.rules.support import Supersets
 from fpdist.settings import Settings
 
 ANSWERS_AT_ONCE = 1 << 21  # numbers that come back for one block of rules
@@ -123,3 +124,30 @@ def _expected(trials: Array, hits: Array, among: Array) -> Array:
     """Summed over the size classes: so many trials, at the rate of those hits."""
     expected: Array = (trials * hits / np.maximum(among, 1)).sum(axis=1)
     return expected
+
+
+def checked_in_baskets(
+    rules: Dataset[RuleArray],
+    mined: Supersets,
+    dictionary: ItemDictionary,
+    settings: Settings,
+    frequent_items: Array,
+) -> tuple[Dataset[RuleArray], int]:
+    """The rules that pass, with their measures from the baskets; and in how many partitions."""
+    counter = BasketCounter.of(mined, dictionary, settings, by_size=True)
+    rules = measured_in_baskets(rules, counter, dictionary, settings, frequent_items)
+    return rules, counter.source.partitions
+
+
+def valued_itemsets(
+    itemsets: Dataset[ItemsetArray],
+    mined: Supersets,
+    dictionary: ItemDictionary,
+    settings: Settings,
+) -> Dataset[tuple[ItemsetArray, Array]]:
+    """Each block with the value of each itemset's own lines, in the baskets that hold it."""
+    return BasketCounter.of(mined, dictionary, settings).look_up(
+        itemsets,
+        lambda sets: iter([to_value(sets)]),
+        lambda sets, answers: (sets, answers[:, baskets.VALUE].copy()),
+    )

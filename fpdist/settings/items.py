@@ -34,4 +34,9 @@ class ItemSettings(Declared):
     weight_col: str | None = column(
         "The column with the times that a basket counts.", Trait.BASKET_COLUMN
     )
+    customer_col: str | None = column(
+        "The column with each basket's customer. A rule then has its number of customers, and "
+        "tests take each customer, not each basket, for one trial.",
+        Trait.BASKET_COLUMN | Trait.NEEDS_BASKETS,
+    )
     max_basket_size: int | None = count(None, "Leave out baskets with more distinct items.")

@@ -3,6 +3,7 @@
 import inspect
 import os
 from collections.abc import Iterator
+from pkgutil import resolve_name
 from typing import Any
 
 import pyarrow as pa
@@ -15,13 +16,15 @@ from fpdist.inputs.options import Source
 from fpdist.inputs.reader import read_table
 from fpdist.keywords import with_keywords
 from fpdist.model import questions
-from fpdist.model.analysis import KINDS
 from fpdist.model.fit import fit
-from fpdist.model.reader import read_model
-from fpdist.notebook.pages import local
-from fpdist.notebook.progress import progress
+from fpdist.model.loading import read_model
+from fpdist.present.notebook.progress import progress
+from fpdist.present.pages import local
 from fpdist.result import Comparison, Result
 from fpdist.settings import Settings
+from fpdist.store.kinds import MINING
+from fpdist.store.manifest import kind_in
+from fpdist.store.read import read_findings
 
 
 @with_keywords
@@ -97,12 +100,17 @@ def _item_table(item_info: Any) -> pa.Table | None:
         raise UsageError(f"`item_info` must be a path or a table: {error}") from None
 
 
-def load(path: str | os.PathLike[str]) -> Result:
-    """Open a local result folder: one written by the command, by `save`, or by MLlib."""
+def load(path: str | os.PathLike[str]) -> Any:
+    """Open a local folder that a command, `save` or MLlib wrote.
+
+    A mined model gives a `Result`, and a comparison a `Comparison`. The tables of any other kind
+    of result are attributes of what it gives.
+    """
     folder = Folder(local(path))
-    for kind in (kind for kind in KINDS if folder.list(f"{kind}.json")):
-        raise UsageError(f"{path} holds what `{kind}` found. Read its subfolders as Parquet.")
     with progress("reading"):
+        kind = kind_in(folder)
+        if kind and kind is not MINING:
+            return resolve_name(kind.result)(read_findings(folder, kind))
         return Result(read_model(folder))
 
 

@@ -1,7 +1,7 @@
 """What `fpdist.mine`, `fpdist.load` and `fpdist.compare` return."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -16,25 +16,26 @@ from fpdist.inputs.items import Cleaning
 from fpdist.inputs.keywords import read_any
 from fpdist.model import questions
 from fpdist.model.advice import why_few_rules
-from fpdist.model.analysis import Analysis, write_analysis
 from fpdist.model.memory import itemsets_table, rules_table
 from fpdist.model.model import RULE_OPTIONS, Model
-from fpdist.model.publish import publishing
+from fpdist.model.pickling import picklable
+from fpdist.model.saving import write_model
 from fpdist.model.scoring import Scoring, key_of
-from fpdist.model.writer import write_model
-from fpdist.notebook import display
-from fpdist.notebook.frames import to_frame
-from fpdist.notebook.pages import Path, local, report_on
-from fpdist.notebook.pickling import picklable
-from fpdist.notebook.progress import progress
-from fpdist.report import DEFAULT_RULES
+from fpdist.present.notebook import display
+from fpdist.present.notebook.frames import to_frame
+from fpdist.present.notebook.progress import progress
+from fpdist.present.pages import Path, local, report_on
+from fpdist.present.report import DEFAULT_RULES
 from fpdist.rules.recommend import check_k
 from fpdist.rules.serve import Recommender
+from fpdist.store.findings import Findings
+from fpdist.store.publish import publishing
+from fpdist.store.write import write_findings
 
 if TYPE_CHECKING:
     import pandas
 
-    from fpdist.report.page import Page
+    from fpdist.present.report.page import Page
 
 
 class Result:
@@ -91,7 +92,7 @@ class Result:
 
         Itemsets are tuples in ascending order. If items have names, columns of those follow.
         """
-        chosen = _chosen(self, table)
+        chosen = table if isinstance(table, pa.Table) else self._named(table)
         if isinstance(table, str) and not chosen.num_rows and self.advice:
             warn(self.advice)
         return to_frame(chosen, self.names)
@@ -196,7 +197,11 @@ class Result:
         with progress("indexing rules"):
             return Recommender(model.scorer, model.settings.segment_cols, clean)
 
-    def _evaluation(self, baskets: Any, reading: dict[str, Any], k: int | None) -> Analysis:
+    def _named(self, table: str) -> pa.Table:
+        _check_table(table, ["rules", "itemsets"])
+        return getattr(self, table)
+
+    def _evaluation(self, baskets: Any, reading: dict[str, Any], k: int | None) -> Findings:
         parts = {name: getattr(self._model.settings, name) for name in ("weight_col", "value_col")}
         with progress("evaluating"):
             return questions.evaluate(self._model, self._read(baskets, reading, **parts), k)
@@ -218,56 +223,83 @@ class Result:
         return read
 
 
-class Comparison:
-    """What differs between two sets of baskets, as Arrow tables."""
+class Tables:
+    """A result of any other kind. Each of its tables is an attribute, as an Arrow table."""
 
-    def __init__(self, analysis: Analysis) -> None:
-        self._analysis = analysis
+    def __init__(self, findings: Findings) -> None:
+        self._findings = findings
+        self._collected: dict[str, pa.Table] = {}
 
     @property
     def names(self) -> pa.Table | None:
         """The items' names, if they have any."""
-        return self._analysis.names
+        return self._findings.names
 
-    @cached_property
-    def itemsets(self) -> pa.Table:
-        """Those whose support differs: counts on each side, extra_baskets and p_value."""
-        return self._analysis.tables["itemsets"].collect()
+    @property
+    def manifest(self) -> dict[str, Any]:
+        """The figures and options that are saved with the tables."""
+        return self._findings.record
 
-    @cached_property
-    def rules(self) -> pa.Table:
-        """Those whose confidence differs: measures on each side, extra_baskets and p_value."""
-        return self._analysis.tables["rules"].collect()
-
-    def to_pandas(self, table: str = "rules") -> "pandas.DataFrame":
-        """The "rules" or the "itemsets", with tuples of items, and their names."""
-        return to_frame(_chosen(self, table), self.names)
+    def to_pandas(self, table: str | pa.Table | None = None) -> "pandas.DataFrame":
+        """A table, by default the last, with tuples of items, and their names."""
+        if not isinstance(table, pa.Table):
+            table = self._table([*self._findings.tables][-1] if table is None else table)
+        return to_frame(table, self.names)
 
     def report(self, path: Path | None = None, *, rules: int = DEFAULT_RULES) -> "Page":
         """The report, which shows itself in a notebook. With a path, it is written there too."""
         with progress("making the report"):
-            return report_on(lambda: self._analysis, path, rules)
+            return report_on(lambda: self._findings, path, rules)
 
     def save(self, path: Path, *, overwrite: bool = False) -> None:
-        """Write the folder that `fpdist compare` writes, which `fpdist report` opens."""
-        with publishing(
-            LocalFiles(), local(path), overwrite=overwrite, manifest="compare.json"
-        ) as staged:
-            write_analysis(self._analysis, Folder(staged))
+        """Write the folder that the command writes, for `fpdist.load` and `fpdist report`."""
+        kind = self._findings.kind
+        with publishing(LocalFiles(), local(path), overwrite=overwrite, kind=kind) as staged:
+            write_findings(self._findings, Folder(staged))
+
+    def __getattr__(self, name: str) -> pa.Table:
+        if name.startswith("_") or name not in self._findings.tables:
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+        return self._table(name)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Comparison, (self._analysis,)
+        tables = self._findings.tables.items()
+        computed = {name: replace(t, batches=t.batches.persist()) for name, t in tables}
+        return type(self), (replace(self._findings, tables=computed),)
 
     def __repr__(self) -> str:
-        return display.of_comparison(self._analysis).text()
+        return self._display().text()
 
     def _repr_html_(self) -> str:
-        return display.of_comparison(self._analysis).html()
+        return self._display().html()
+
+    def _display(self) -> display.Display:
+        return display.of_tables(self._findings)
+
+    def _table(self, name: str) -> pa.Table:
+        _check_table(name, list(self._findings.tables))
+        if name not in self._collected:
+            self._collected[name] = self._findings.tables[name].collect()
+        return self._collected[name]
 
 
-def _chosen(tables: Result | Comparison, table: str | pa.Table) -> pa.Table:
-    if isinstance(table, pa.Table):
-        return table
-    if not isinstance(table, str) or table not in ("rules", "itemsets"):
-        raise UsageError("`table` must be 'rules', 'itemsets' or an Arrow table.")
-    return getattr(tables, table)
+class Comparison(Tables):
+    """What differs between two sets of baskets, as Arrow tables."""
+
+    @property
+    def itemsets(self) -> pa.Table:
+        """Those whose support differs: counts on each side, extra_baskets and p_value."""
+        return self._table("itemsets")
+
+    @property
+    def rules(self) -> pa.Table:
+        """Those whose confidence differs: measures on each side, extra_baskets and p_value."""
+        return self._table("rules")
+
+    def _display(self) -> display.Display:
+        return display.of_comparison(self._findings)
+
+
+def _check_table(table: object, names: list[str]) -> None:
+    if not isinstance(table, str) or table not in names:
+        raise UsageError(f"`table` must be {', '.join(map(repr, names))} or an Arrow table.")

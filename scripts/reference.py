@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from fpdist.cli.options import flag
+from fpdist.cli.options.shared import flag
 from fpdist.errors import camel_case
 from fpdist.measures import FROM_BASKETS, MEASURES
 from fpdist.settings import PARAMETERS

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 import click
 
-from fpdist.cli.options import flag
+from fpdist.cli.options.shared import flag
 from fpdist.cli.terminal import printable
 from fpdist.errors import DataError, FpdistError, LimitError, UsageError, explained
 from fpdist.inputs.secrets import redact

@@ -4,14 +4,14 @@ from typing import Any
 
 import click
 
-from fpdist.cli.compare import compare
-from fpdist.cli.evaluate import evaluate
+from fpdist.cli.commands.compare import compare
+from fpdist.cli.commands.evaluate import evaluate
+from fpdist.cli.commands.mine import mine
+from fpdist.cli.commands.recommend import recommend
+from fpdist.cli.commands.related import related
+from fpdist.cli.commands.report import report
+from fpdist.cli.commands.tree import tree
 from fpdist.cli.failure import EXIT_CODES_HELP, reported
-from fpdist.cli.mine import mine
-from fpdist.cli.recommend import recommend
-from fpdist.cli.related import related
-from fpdist.cli.report import report
-from fpdist.cli.tree import tree
 from fpdist.version import __version__
 
 

@@ -10,9 +10,9 @@ from collections.abc import Callable
 
 import click
 
-from fpdist.cli import main
 from fpdist.cli.failure import FAILED
-from fpdist.cli.session import submitted_conf
+from fpdist.cli.program import main
+from fpdist.cli.running.session import submitted_conf
 from fpdist.engine.spark.hadoop import HadoopFiles
 from fpdist.inputs.secrets import redact
 

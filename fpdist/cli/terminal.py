@@ -1,4 +1,4 @@
-"""What a run shows on standard error: its progress on a terminal, and log lines elsewhere."""
+"""What a run shows: its summary on standard output, and its progress or log on standard error."""
 
 import logging
 import re
@@ -8,13 +8,18 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
+from rich import box
 from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
-from fpdist.cli.options import Request, flag
+from fpdist.cli.options.request import Request
+from fpdist.cli.options.shared import flag
 from fpdist.errors import spell
 from fpdist.inputs.secrets import redact
+from fpdist.present.summaries.grid import Grid
 
+_LOG_WIDTH = 120
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
@@ -23,10 +28,29 @@ def printable(text: object) -> str:
     return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], str(text))
 
 
-def say(lines: Iterable[str], written: Sequence[str] = ()) -> None:
+def say(summary: Iterable[str | Grid], written: Sequence[str] = ()) -> None:
     """Print on standard output, and end with what the run wrote."""
-    for line in (*lines, *([f"Wrote {', '.join(written)}"] if written else [])):
-        plain_console().print(printable(redact(line)), soft_wrap=True)
+    console = plain_console()
+    if not console.is_terminal:
+        console.width = _LOG_WIDTH
+    for part in summary:
+        if isinstance(part, Grid):
+            console.print(_table(part))
+        else:
+            console.print(printable(part), soft_wrap=True)
+    if written:  # only a path can hold a password: an item such as token=7 is no secret
+        console.print(printable(f"Wrote {', '.join(map(redact, written))}"), soft_wrap=True)
+
+
+def _table(grid: Grid) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for heading in grid.text_headings:
+        table.add_column(printable(heading), overflow="fold")
+    for heading in grid.figure_headings:
+        table.add_column(heading, justify="right", no_wrap=True)
+    for row in grid.rows:
+        table.add_row(*map(printable, row))
+    return table
 
 
 def plain_console(*, stderr: bool = False) -> Console:

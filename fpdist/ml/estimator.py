@@ -14,32 +14,32 @@ from fpdist.ml.frames import Frames, baskets_in, item_table
 from fpdist.ml.model import FPGrowthModel, files_for
 from fpdist.ml.params import FPGrowthParams, add_setters
 from fpdist.model import questions
-from fpdist.model.analysis import Analysis
 from fpdist.model.fit import fit
-from fpdist.notebook import display
-from fpdist.notebook.pages import Path, report_on
-from fpdist.report import DEFAULT_RULES
+from fpdist.present.notebook import display
+from fpdist.present.pages import Path, report_on
+from fpdist.present.report import DEFAULT_RULES
 from fpdist.settings import PARAMETERS, Settings
+from fpdist.store.findings import Findings
 
 if TYPE_CHECKING:
-    from fpdist.report.page import Page
+    from fpdist.present.report.page import Page
 
 
 class FrameComparison:
     """What `FPGrowth.compare` finds: the DataFrames `itemsets` and `rules`."""
 
-    def __init__(self, analysis: Analysis, frames: Frames) -> None:
-        self._analysis, self._spark = analysis, frames.spark
-        self.itemsets = frames.of(analysis.tables["itemsets"])
-        self.rules = frames.of(analysis.tables["rules"])
+    def __init__(self, findings: Findings, frames: Frames) -> None:
+        self._findings, self._spark = findings, frames.spark
+        self.itemsets = frames.of(findings.tables["itemsets"])
+        self.rules = frames.of(findings.tables["rules"])
 
     def report(self, path: Path | None = None, *, rules: int = DEFAULT_RULES) -> "Page":
         """The report, which shows itself in a notebook. With a path, it is written there too."""
         with explained(camel_case):
-            return report_on(lambda: self._analysis, path, rules, files_for(self._spark, path))
+            return report_on(lambda: self._findings, path, rules, files_for(self._spark, path))
 
     def _repr_html_(self) -> str:
-        return display.of_comparison(self._analysis).html()
+        return display.of_comparison(self._findings).html()
 
 
 class FPGrowth(

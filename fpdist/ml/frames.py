@@ -20,8 +20,8 @@ from fpdist.inputs.options import Source
 from fpdist.inputs.reader import from_frame, read_table
 from fpdist.inputs.spark import columns
 from fpdist.inputs.spark.frames import description_of
-from fpdist.model.analysis import LargeTable
 from fpdist.settings import Settings
+from fpdist.store.findings import LargeTable
 
 
 @dataclass(frozen=True)

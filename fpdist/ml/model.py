@@ -20,20 +20,21 @@ from fpdist.ml.params import FPGrowthParams, add_setters
 from fpdist.ml.scoring import scored
 from fpdist.model import questions
 from fpdist.model.advice import why_few_rules
-from fpdist.model.analysis import Analysis
+from fpdist.model.loading import read_metadata, read_model
 from fpdist.model.manifest import Manifest
 from fpdist.model.model import RULE_OPTIONS, Model
-from fpdist.model.publish import publishing
-from fpdist.model.reader import current, read_metadata, read_model
-from fpdist.model.tables import Tables
-from fpdist.model.writer import write_model
-from fpdist.notebook.display import count_rules
-from fpdist.notebook.pages import Path, report_on
-from fpdist.report import DEFAULT_RULES
+from fpdist.model.saving import write_model
+from fpdist.present.notebook.display import count_rules
+from fpdist.present.pages import Path, report_on
+from fpdist.present.report import DEFAULT_RULES
 from fpdist.rules.recommend import check_k
+from fpdist.store.findings import Findings
+from fpdist.store.manifest import current
+from fpdist.store.publish import publishing
+from fpdist.store.read import ResultFiles
 
 if TYPE_CHECKING:
-    from fpdist.report.page import Page
+    from fpdist.present.report.page import Page
 
 
 class FPGrowthModel(ml.Model, FPGrowthParams, MLReadable["FPGrowthModel"], MLWritable):
@@ -85,8 +86,8 @@ class FPGrowthModel(ml.Model, FPGrowthParams, MLReadable["FPGrowthModel"], MLWri
     def evaluate(self, dataset: DataFrame) -> DataFrame:
         """A row for each rule, with its counts and measures on these baskets."""
         with explained(camel_case):
-            analysis = questions.evaluate(self._model, self._new_baskets(dataset), k=None)
-            return self._frames.of(analysis.tables["rules"])
+            findings = questions.evaluate(self._model, self._new_baskets(dataset), k=None)
+            return self._frames.of(findings.tables["rules"])
 
     def hitRate(self, dataset: DataFrame, k: int = 5, fill: bool = False) -> dict[str, Any]:
         """How often a hidden item is among the k recommendations for the rest of its basket."""
@@ -117,7 +118,7 @@ class FPGrowthModel(ml.Model, FPGrowthParams, MLReadable["FPGrowthModel"], MLWri
         figures beside the mined ones. A path without a scheme is on the driver's disk.
         """
 
-        def subject() -> Model | Analysis:
+        def subject() -> Model | Findings:
             if evaluateOn is None:
                 return self._model
             return questions.evaluate(self._model, self._new_baskets(evaluateOn))
@@ -221,7 +222,7 @@ class _Reader(MLReader[FPGrowthModel]):
         with explained(camel_case):
             folder = spark_folder(self.sparkSession, str(path))
             loaded = read_model(folder)
-            metadata = read_metadata(Tables(current(folder), loaded.manifest.files))
+            metadata = read_metadata(ResultFiles(current(folder), loaded.manifest.files))
         model = FPGrowthModel(loaded, Frames(folder.spark))
         if metadata:
             params = metadata["paramMap"]

@@ -1,1 +1,1 @@
-"""The model of either engine, and the result folder in which it is saved."""
+"""A mined model on either engine, and the questions that it answers."""

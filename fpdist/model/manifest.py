@@ -1,23 +1,16 @@
-"""run.json: the file that makes a folder a result, and says what the result is."""
+"""What run.json says of a mined model."""
 
-import json
-import zlib
-from dataclasses import asdict, dataclass, field, fields
-from functools import reduce
-from operator import getitem
+from dataclasses import dataclass, field, fields
 from typing import Any, get_origin
 
-from fpdist.errors import DataError, UsageError
+from fpdist.engine.folder import Folder
+from fpdist.errors import UsageError
 from fpdist.settings import PARAMETERS, Settings
+from fpdist.store.kinds import MINING
+from fpdist.store.manifest import FORMAT_VERSION, read_manifest, reading
 from fpdist.version import __version__
 
-FORMAT_VERSION = 2
-MANIFEST = "run.json"
-
-# The Parquet folders beside it: see docs/format.md.
-ITEMSETS, RULES, ITEMS, SEGMENTS, NAMES = "itemsets", "rules", "items", "segments", "names"
-ITEM_INFO = "item_info"
-METADATA = "metadata"  # not Parquet: Spark ML's own file, which a saved Pipeline looks for
+_LARGEST_COUNT = 2**62
 
 
 @dataclass(frozen=True)
@@ -60,59 +53,26 @@ class Manifest:
         """A parameter that a later release has added is passed over."""
         return Settings(**{n: v for n, v in self.parameters.items() if n in PARAMETERS})
 
-    def to_json(self) -> str:
-        content = json.loads(json.dumps(asdict(self), default=str))
-        keys = [key for key in content if key != "parameters"]
-        covered = " ".join([*keys, *(f"parameters.{name}" for name in self.parameters)])
-        content["checksum"] = {"crc32": _checksum(content, covered), "of": covered}
-        return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
-
     @classmethod
-    def parse(cls, text: str | bytes, folder: str) -> "Manifest":
-        try:
-            content = json.loads(text)
-            version = content["format_version"]
-            if version <= FORMAT_VERSION:
-                return cls._checked(content)
-        except (ValueError, TypeError, KeyError, AttributeError, UsageError) as error:
-            cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-            raise damaged(folder, f"{MANIFEST} cannot be read ({cause})") from None
-        raise DataError(
-            f"The result in {folder} has format version {version}, and this fpdist reads up to "
-            f"version {FORMAT_VERSION}. Upgrade fpdist."
-        )
-
-    @classmethod
-    def _checked(cls, content: dict[str, Any]) -> "Manifest":
-        if content["format_version"] != 1 or "checksum" in content:
-            checksum = content["checksum"]
-            if _checksum(content, checksum["of"]) != checksum["crc32"]:
-                raise ValueError("it has changed since it was written")
-        manifest = cls(**{f.name: content[f.name] for f in fields(cls) if f.name in content})
-        for declared in fields(cls):
-            value, kind = getattr(manifest, declared.name), declared.type
-            kind = dict if get_origin(kind) is dict else kind
-            if not isinstance(value, kind) or (isinstance(value, int) and not 0 <= value < 2**62):  # type: ignore[arg-type]
-                raise ValueError(f"{declared.name} is {value!r}")
-        _ = manifest.settings
+    def read(cls, folder: Folder) -> "Manifest | None":
+        """None if the folder has no run.json. Keys that a later release adds are passed over."""
+        if (content := read_manifest(folder, MINING)) is None:
+            return None
+        with reading(folder.path, MINING.manifest):
+            known = {f.name: content[f.name] for f in fields(cls) if f.name in content}
+            manifest = cls(**known | {"format_version": content["format_version"]})
+            manifest._check()
         return manifest
 
-
-def _checksum(content: dict[str, Any], covered: str) -> int:
-    """Of the keys that the writer names, so that a reader need not know them."""
-    values = [reduce(getitem, key.split("."), content) for key in covered.split(" ")]
-    return zlib.crc32(json.dumps(values, sort_keys=True).encode())
-
-
-def damaged(folder: str, cause: str) -> DataError:
-    return DataError(
-        f"The result in {folder} is damaged: {cause}. If it has just been replaced, load it again. "
-        "If not, restore it or mine again."
-    )
-
-
-def not_a_result(folder: str) -> DataError:
-    return DataError(
-        f"{folder} is not an fpdist result: it has no {MANIFEST}. "
-        "Give the folder that a finished run wrote."
-    )
+    def _check(self) -> None:
+        """Format 1 has no checksum, so each value's type is checked too."""
+        for declared in fields(self):
+            value = getattr(self, declared.name)
+            kind: Any = dict if get_origin(declared.type) is dict else declared.type
+            out_of_range = isinstance(value, int) and not 0 <= value < _LARGEST_COUNT
+            if out_of_range or not isinstance(value, kind):
+                raise ValueError(f"{declared.name} is {value!r}")
+        try:
+            _ = self.settings
+        except UsageError as error:
+            raise ValueError(str(error)) from None

@@ -22,7 +22,6 @@ from fpdist.kernels.itemsets import Array
 from fpdist.model.item_table import ItemTable
 from fpdist.model.manifest import Manifest
 from fpdist.model.schema import Schema
-from fpdist.model.tables import StoredTable
 from fpdist.rules.baskets import VALUE, BasketCounter, to_value
 from fpdist.rules.bounds import fewest_rules, most_rules
 from fpdist.rules.pipeline import association_rules
@@ -30,6 +29,7 @@ from fpdist.rules.recommend import Scorer
 from fpdist.rules.support import Supersets
 from fpdist.rules.trust import measured_in_baskets
 from fpdist.settings import Settings
+from fpdist.store.read import StoredTable
 
 RULE_FILTERS = ("min_confidence", "min_lift", "max_p_value", "significance", "prune_redundant")
 RULE_OPTIONS = (*RULE_FILTERS, "measures", "max_rules")

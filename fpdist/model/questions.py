@@ -19,7 +19,6 @@ from fpdist.engine.dataset import Dataset
 from fpdist.fpgrowth.count import count
 from fpdist.inputs.baskets import Baskets
 from fpdist.measures import MEASURES
-from fpdist.model.analysis import Analysis, LargeTable
 from fpdist.model.fit import fit
 from fpdist.model.model import Model
 from fpdist.model.schema import Schema
@@ -32,6 +31,8 @@ from fpdist.rules.recommend import check_k
 from fpdist.rules.support import Supersets, table_bytes
 from fpdist.rules.trust import as_one_set
 from fpdist.settings import Settings
+from fpdist.store.findings import Findings, LargeTable
+from fpdist.store.kinds import COMPARISON, EVALUATION, PARTNERS
 
 DEFAULT_SIGNIFICANCE = 0.05
 NO_RULES = RuleArray.concat([])
@@ -49,7 +50,7 @@ def hit_rate(model: Model, baskets: Baskets, k: int = 5, fill: bool = False) -> 
 
 def evaluate(
     model: Model, baskets: Baskets, k: int | None = 5, fill: bool = False, min_baskets: int = 0
-) -> Analysis:
+) -> Findings:
     """A row for each rule, with its counts on these baskets. With a k, the hit rate too."""
     check_types(model, baskets)
     dictionary, schema, valued = model.dictionary, model.schema(), VALUE in baskets.schema.names
@@ -65,7 +66,7 @@ def evaluate(
         counter = BasketCounter.of(Supersets(counted.baskets, counted.totals), dictionary, settings)
         rules = model.rules().flat_map(lambda some: some.blocks(RULE_ITEMS_AT_ONCE)).map(Recounted)
         as_batch = partial(_evaluation, schema, counter.sizes[:, 0], valued)
-        table, (confident, silent) = LargeTable.of(
+        table, (confident, silent) = LargeTable.computed_with_sums(
             recount(rules, counter, dictionary, valued).map(as_batch),
             as_batch(Recounted(NO_RULES, (NO_RULES,))).schema,
             partial(_figures, model.settings.min_confidence),
@@ -86,7 +87,7 @@ def evaluate(
         "parameters": model.parameters,
         "input": baskets.description,
     }
-    return Analysis("evaluate", {"rules": table}, record, model.names)
+    return Findings(EVALUATION, {"rules": table}, record, model.names)
 
 
 def compare(
@@ -97,7 +98,7 @@ def compare(
     item_info: pa.Table | None = None,
     min_baskets: int = 0,
     on_stage: Callable[[str], None] | None = None,
-) -> Analysis:
+) -> Findings:
     """The itemsets whose support differs, and the rules whose confidence does."""
     alpha = settings.significance or DEFAULT_SIGNIFICANCE
     plain = replace(settings, significance=None, measures=(), value_col=None)
@@ -137,8 +138,8 @@ def compare(
     no_itemsets = itemset_batch((ItemsetArray.allocate(0, 0), [np.zeros((0, 3))] * 2))
     no_rules = rule_batch(Recounted(NO_RULES, (NO_RULES, NO_RULES)))
     tables = {
-        "itemsets": LargeTable.of(counted_itemsets.map(itemset_batch), no_itemsets.schema)[0],
-        "rules": LargeTable.of(counted_rules.map(rule_batch), no_rules.schema)[0],
+        "itemsets": LargeTable.computed(counted_itemsets.map(itemset_batch), no_itemsets.schema),
+        "rules": LargeTable.computed(counted_rules.map(rule_batch), no_rules.schema),
     }
     record: dict[str, Any] = {"significance": alpha, "segment_cols": settings.segment_cols}
     record["parameters"] = models[0].parameters | {
@@ -158,10 +159,10 @@ def compare(
         if named
         else None
     )
-    return Analysis("compare", tables, record, names)
+    return Findings(COMPARISON, tables, record, names)
 
 
-def related(model: Model, k: int = 5, by: str = "cosine") -> Analysis:
+def related(model: Model, k: int = 5, by: str = "cosine") -> Findings:
     """Each item's k best partners by a measure, among the frequent pairs."""
     check_k(k)
     partners.check_related(model.settings, by)
@@ -181,14 +182,14 @@ def related(model: Model, k: int = 5, by: str = "cosine") -> Analysis:
         return schema.batch(dictionary.segment[item], columns | {by: MEASURES[by].of(counts)})
 
     best = partners.best_partners(model.itemsets().families, dictionary, k, by)
-    table, _ = LargeTable.of(best.map(as_batch), as_batch(np.zeros((0, 3), np.int64)).schema)
+    table = LargeTable.computed(best.map(as_batch), as_batch(np.zeros((0, 3), np.int64)).schema)
     record = {
         "k": k,
         "by": by,
         "run_id": model.manifest.run_id,
         "segment_cols": schema.segment_cols,
     }
-    return Analysis("related", {"related": table}, record, model.names)
+    return Findings(PARTNERS, {"related": table}, record, model.names)
 
 
 def check_types(model: Model, baskets: Baskets) -> None:

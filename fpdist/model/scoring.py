@@ -12,8 +12,9 @@ from fpdist.engine.dataset import Broadcast
 from fpdist.errors import UsageError
 from fpdist.inputs.baskets import Baskets
 from fpdist.rules.recommend import BEST_SELLER, FIELDS, Scorer
+from fpdist.store.kinds import RECOMMENDATIONS
 
-RECOMMENDATIONS, RANK = "recommendations", "rank"
+RANK = "rank"
 
 
 @dataclass(frozen=True)

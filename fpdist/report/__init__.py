@@ -1,4 +1,1 @@
-"""One self-contained HTML page about a result. It needs no Spark."""
-
-DEFAULT_RULES = 10_000
-"""The most rules on a page, unless the caller says otherwise."""
+"""The way to a report from Python, given a folder. `fpdist.present.report` makes the page."""

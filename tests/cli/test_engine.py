@@ -4,15 +4,16 @@ import sys
 
 import pytest
 
-from fpdist.cli import engine
-from fpdist.cli.mine import mine
-from fpdist.cli.options import Request
+from fpdist.cli.commands.mine import mine
+from fpdist.cli.options.request import Request
+from fpdist.cli.running import engine
+from fpdist.store.kinds import MINING
 from tests.running import counts, manifest, run
 
 
 def why_spark(source, *options):
     values = mine.make_context("mine", [str(source), "-o", "out", *options]).params
-    return engine.why_spark(Request.of("run.json", values, {"path": values["input"]}))
+    return engine.why_spark(Request.of(MINING, values, {"path": values["input"]}))
 
 
 @pytest.fixture
@@ -99,7 +100,7 @@ def test_mistakes_are_the_same_on_both_and_start_no_jvm(
     fpdist, han, monkeypatch, arguments, code, words
 ):
     monkeypatch.chdir(han.parent)
-    monkeypatch.setattr("fpdist.cli.session.Session", None)
+    monkeypatch.setattr("fpdist.cli.running.session.Session", None)
     lines = "".join(f"{order},{item}\n" for order in range(20) for item in ("tea", "milk"))
     (han.parent / "orders.csv").write_text(f"order,item\n{lines}")
     (han.parent / "theirs.html").write_text("<!doctype html><p>Mine")

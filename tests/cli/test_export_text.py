@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fpdist.cli.exports.text import FORMATS
+from fpdist.store.exports.text import FORMATS
 
 pytestmark = pytest.mark.portable
 texts = st.text(st.sampled_from('a é,"{}\\\n\r\t\x00\x1b=+-@😀'), max_size=4)

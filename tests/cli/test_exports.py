@@ -6,7 +6,8 @@ import random
 
 import pytest
 
-from fpdist.cli.exports import order, table
+from fpdist.store import order
+from fpdist.store.exports import table
 from tests.running import counts, rows
 
 FILES = [f"{name}.{kind}" for name in ("itemsets", "rules") for kind in ("csv", "jsonl")]

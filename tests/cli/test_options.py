@@ -6,9 +6,11 @@ import pytest
 from click.testing import CliRunner
 
 from fpdist.cli import main
-from fpdist.cli.mine import mine
-from fpdist.cli.options import Request, build_settings, flag
+from fpdist.cli.commands.mine import mine
+from fpdist.cli.options.request import Request, build_settings
+from fpdist.cli.options.shared import flag
 from fpdist.settings import PARAMETERS
+from fpdist.store.kinds import MINING
 from tests.running import run
 
 
@@ -20,7 +22,7 @@ def refusal(*arguments):
 
 def parse(*arguments):
     values = mine.make_context("mine", list(map(str, arguments))).params
-    return Request.of("run.json", values, {"path": values["input"]}), build_settings(values), values
+    return Request.of(MINING, values, {"path": values["input"]}), build_settings(values), values
 
 
 def test_help_has_every_parameter_and_imports_no_engine():

@@ -5,7 +5,7 @@ import random
 import pytest
 
 import fpdist as library
-from fpdist.cli.exports import order
+from fpdist.store import order
 from tests.running import counts, rows
 
 

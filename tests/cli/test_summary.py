@@ -68,7 +68,7 @@ def test_the_item_table_gives_names_and_levels(mine, tmp_path):
 
 
 def test_a_wrong_level_starts_no_jvm(mine, tmp_path, monkeypatch):
-    monkeypatch.setattr("fpdist.cli.session.Session", None)
+    monkeypatch.setattr("fpdist.cli.running.session.Session", None)
     said = mine("--item-info", tmp_path / "items.csv", "--level=isle", "--engine=spark", code=2)
     assert "--level" in said
     assert "aisle" in said

@@ -8,7 +8,7 @@ import pytest
 
 from fpdist import FPGrowth, FPGrowthModel, mine
 from fpdist.engine.spark.hadoop import HadoopFiles
-from fpdist.model.publish import publishing
+from fpdist.store.publish import publishing
 from tests.running import RETAIL, counts, manifest, rows
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("servers")]

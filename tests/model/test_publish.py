@@ -7,8 +7,9 @@ from click.testing import CliRunner
 
 import fpdist
 from fpdist.cli import main
+from fpdist.engine.files import LocalFiles
 from fpdist.errors import FpdistError, UsageError
-from fpdist.model.publish import LocalFiles, published, publishing
+from fpdist.store.publish import published, publishing
 
 RUN = b'{"format_version": 1, "fpdist_version": "0"}'
 

@@ -5,9 +5,7 @@ import pytest
 
 import fpdist
 from fpdist import UsageError
-from fpdist.engine.folder import Folder
-from fpdist.model.analysis import read_analysis
-from fpdist.notebook import display
+from fpdist.present.notebook import display
 
 
 def cells(shown):
@@ -54,14 +52,11 @@ def test_a_comparison_leads_with_what_moves_most_baskets(comparison):
 
 def test_a_comparison_is_saved_like_a_result(comparison, tmp_path):
     comparison.save(tmp_path / "changes")
-    assert read_analysis(Folder(str(tmp_path / "changes"))).tables["rules"].collect() == (
-        comparison.rules
-    )
+    loaded = fpdist.load(tmp_path / "changes")
+    assert (loaded.rules, loaded._repr_html_()) == (comparison.rules, comparison._repr_html_())
     with pytest.raises(UsageError, match="overwrite"):
         comparison.save(tmp_path / "changes")
     comparison.save(tmp_path / "changes", overwrite=True)
-    with pytest.raises(UsageError, match="what compare found"):
-        fpdist.load(tmp_path / "changes")
 
 
 def test_a_uri_is_not_taken_for_a_local_path(result, comparison, tmp_path, monkeypatch):

@@ -6,7 +6,7 @@ import pytest
 
 import fpdist
 from fpdist.engine.threads import ThreadDataset
-from fpdist.notebook import progress
+from fpdist.present.notebook import progress
 
 
 @pytest.fixture

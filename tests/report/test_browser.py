@@ -4,7 +4,7 @@ import pyarrow as pa
 import pytest
 
 import fpdist
-from fpdist.report.page import Page, page_of
+from fpdist.present.report.page import Page, page_of
 from tests.report.browsing import chart, column, dots, download, point_at, rules, tooltip
 
 TAG, QUOTES, FORMULA, TEA = "</script><b>x</b>", "7\" tin, 'big'", "=1+1", "緑茶 чай"

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 import fpdist
 from fpdist.arrays.rules import RuleArray
 from fpdist.engine.threads import ThreadDataset
-from fpdist.report.choose import RULES_PER_SIDE, SIDES
-from fpdist.report.leaders import Leaders
-from fpdist.report.tables import mined_rules
+from fpdist.present.report.choose import RULES_PER_SIDE, SIDES
+from fpdist.present.report.leaders import Leaders
+from fpdist.present.report.tables import mined_rules
 
 
 @given(

@@ -10,9 +10,10 @@ from fpdist.engine.folder import Folder
 from fpdist.engine.spark.folder import spark_folder
 from fpdist.inputs.keywords import read_any
 from fpdist.model import questions
-from fpdist.model.analysis import write_analysis
-from fpdist.report.page import page_of, page_of_analysis, page_of_folder
+from fpdist.present.report.folders import page_of_folder
+from fpdist.present.report.page import page_of, page_of_findings
 from fpdist.settings import Settings
+from fpdist.store.write import write_findings
 from tests.report.browsing import chart, column, dots, download, fits_the_window, rules
 
 PRODUCTS = {
@@ -88,7 +89,7 @@ def test_an_evaluation_stands_beside_the_mined_figures(open_html):
     mined = [["a", "b"]] * 4 + [["c", "d"]] * 3 + [["e", "f"]] * 2 + [["b"], ["d"], ["f"]] * 3
     model = fpdist.mine(mined, min_count=2)._model
     later = [["a", "b"]] * 9 + [["a"]] + [["c"]] * 3 + [["c", "d"]] + [["f"]] * 6
-    page = open_html(page_of_analysis(questions.evaluate(model, read(later))).html)
+    page = open_html(page_of_findings(questions.evaluate(model, read(later))).html)
     assert figures(page) == {"new baskets": "20", "rules": "3", "hold": "1", "never fired": "1"}
     assert "the top 5 recommendations had it 50.0% of the time" in page.text_content("#summary")
     assert rules(page) == [("a", "b"), ("c", "d"), ("e", "f")]
@@ -122,7 +123,7 @@ def comparison():
 
 @pytest.mark.slow
 def test_a_comparison_shows_what_changed(comparison, open_html):
-    page = open_html(page_of_analysis(comparison).html)
+    page = open_html(page_of_findings(comparison).html)
     assert figures(page)["changed rules"] == "2"
     page.fill("[name=antecedent]", "TEA")
     assert sentences(page) == [
@@ -147,25 +148,25 @@ def test_a_comparison_shows_what_changed(comparison, open_html):
 
 
 def test_the_command_opens_a_comparison(comparison, tmp_path):
-    write_analysis(comparison, Folder(str(tmp_path / "changes")))
+    write_findings(comparison, Folder(str(tmp_path / "changes")))
     arguments = ["report", str(tmp_path / "changes"), "-o", str(tmp_path / "page.html")]
     assert CliRunner().invoke(main, arguments).exit_code == 0
-    assert (tmp_path / "page.html").read_text("utf-8") == page_of_analysis(comparison).html
+    assert (tmp_path / "page.html").read_text("utf-8") == page_of_findings(comparison).html
 
 
 @pytest.mark.filterwarnings("ignore")
 def test_an_analysis_without_rows_says_so():
     same = read([["a", "b"]] * 5 + [["a"], ["b"]] * 5)
     nothing = questions.compare(same, same, Settings(min_count=2))
-    assert "Nothing changed by more than chance explains" in page_of_analysis(nothing).html
+    assert "Nothing changed by more than chance explains" in page_of_findings(nothing).html
     model = fpdist.mine([["a"], ["b"]], min_count=1)._model
-    assert "no rules to check" in page_of_analysis(questions.evaluate(model, same)).html
+    assert "no rules to check" in page_of_findings(questions.evaluate(model, same)).html
     with pytest.raises(fpdist.UsageError, match="no report on what related wrote"):
-        page_of_analysis(questions.related(model))
+        page_of_findings(questions.related(model))
 
 
 @pytest.mark.slow
 def test_spark_gives_the_same_page_of_a_comparison(comparison, spark, tmp_path):
-    write_analysis(comparison, Folder(str(tmp_path / "changes")))
+    write_findings(comparison, Folder(str(tmp_path / "changes")))
     on_spark = page_of_folder(spark_folder(spark, str(tmp_path / "changes")))
-    assert on_spark == page_of_analysis(comparison)
+    assert on_spark == page_of_findings(comparison)

@@ -11,16 +11,17 @@ from click.testing import CliRunner
 
 import fpdist
 from fpdist import DataError, UsageError
-from fpdist.cli.report import report
+from fpdist.cli.commands.report import report
 from fpdist.engine.files import LocalFiles
 from fpdist.engine.folder import Folder
 from fpdist.engine.spark.dataset import SparkDataset
 from fpdist.ml.estimator import FPGrowth
-from fpdist.model.reader import read_model
-from fpdist.report.content import Content
-from fpdist.report.destination import check_destination
-from fpdist.report.outline import outline_of_model
-from fpdist.report.page import Page, page_of, render
+from fpdist.model.loading import read_model
+from fpdist.present.report.content import Content
+from fpdist.present.report.destination import check_destination
+from fpdist.present.report.outline import outline_of_model
+from fpdist.present.report.page import Page, page_of
+from fpdist.report.page import render
 
 BASKETS = [list("ab")] * 7 + [list("c")] * 18
 

@@ -1,0 +1,1 @@
+"""From the command line and a --config file to a checked request."""

@@ -1,0 +1,1 @@
+"""Where a command runs, and the plumbing that all commands share there."""

@@ -1,0 +1,97 @@
+"""Choosing where a command runs: in this process, or on Spark."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from fpdist.cli.options.request import LOCAL, SPARK, Request
+from fpdist.errors import UsageError
+from fpdist.inputs.options import Source
+
+# The memory that a run takes for each byte of its files, with room to spare.
+_GROWTH_OF_LINES, _GROWTH_OF_BASKETS, _GROWTH_OF_COLUMNS = 3, 10, 30
+_SURELY_FITS = 1 << 28
+
+
+def why_spark(request: Request) -> str | None:
+    """What makes this a run on Spark, if anything does."""
+    if request.engine == SPARK:
+        return "--engine spark"
+    if request.engine != LOCAL and (preference := _preference(request)):
+        return preference
+    need = _need(request)
+    if request.engine != LOCAL:
+        return need or _too_large(request)
+    if need:
+        raise UsageError(f"`engine` is local, but {need} needs Spark. Set it to auto or spark.")
+    return None
+
+
+def is_uri(path: str) -> bool:
+    return bool(re.match(r"[A-Za-z][\w+.-]+:/|jdbc:", path))
+
+
+def _preference(request: Request) -> str | None:
+    if request.spark_conf:
+        return "--spark-conf"
+    return _hadoop_setting()
+
+
+def _need(request: Request) -> str | None:
+    if is_submitted():
+        return "a job of spark-submit"
+    if request.export_table:
+        return "an export to the catalog"
+    if any(map(is_uri, [request.result, request.output, request.report or ""])):
+        return "a path that is a URL"
+
+    from fpdist.inputs.reader import needs_spark
+
+    return next(filter(None, map(needs_spark, request.all_sources)), None)
+
+
+def is_submitted() -> bool:
+    return "PYSPARK_GATEWAY_PORT" in os.environ
+
+
+def _hadoop_setting() -> str | None:
+    """With one of these, a path without a scheme may be on HDFS."""
+    return next(filter(os.environ.get, ("HADOOP_CONF_DIR", "YARN_CONF_DIR")), None)
+
+
+def bare_paths_are_local(request: Request) -> bool:
+    elsewhere = any("fs.default" in key for key in request.spark_conf)
+    return not (elsewhere or is_submitted() or _hadoop_setting())
+
+
+def _too_large(request: Request) -> str | None:
+    needed = sum(_memory_for(source, request) for source in request.sources)
+    if needed < _SURELY_FITS or needed < free_memory():
+        return None
+    return f"an input that may take {needed / 2**30:.1f} GiB, more memory than is free"
+
+
+def _memory_for(source: Source, request: Request) -> int:
+    from fpdist.inputs import files, formats
+
+    with suppress(OSError, ValueError):  # the reader says what is wrong
+        listing = files.LocalListing(source)
+        format = source.format or formats.format_of(listing)
+        if format in (*formats.COLUMNAR, formats.EXCEL):  # these are compressed
+            return listing.size() * _GROWTH_OF_COLUMNS
+        return listing.size() * (
+            _GROWTH_OF_LINES if request.layout.item_col else _GROWTH_OF_BASKETS
+        )
+    return 0
+
+
+def free_memory() -> int:
+    """Of the machine, within the limit of a container."""
+    import psutil
+
+    free = psutil.virtual_memory().available
+    for limit in ("memory.max", "memory/memory.limit_in_bytes"):
+        with suppress(OSError, ValueError):
+            free = min(free, int(Path("/sys/fs/cgroup", limit).read_text()))
+    return free

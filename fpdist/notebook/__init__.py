@@ -1,1 +1,0 @@
-"""What results need in an interactive session: pandas, a display, progress and pickling."""

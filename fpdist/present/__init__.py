@@ -1,0 +1,1 @@
+"""Results as people read them: labels, summaries, notebook displays and the report."""

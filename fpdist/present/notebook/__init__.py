@@ -1,0 +1,1 @@
+"""What results need in an interactive session: pandas frames, a display and progress."""

@@ -1,0 +1,1 @@
+"""What each command says when it is done, as lines of text and grids."""

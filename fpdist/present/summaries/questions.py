@@ -1,0 +1,89 @@
+"""What `fpdist evaluate`, `compare` and `related` found, in words."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from fpdist.columns import ANTECEDENT, CONSEQUENT, ITEMS
+from fpdist.present.labels import Labels
+from fpdist.present.mirrors import Row, with_mirrors
+from fpdist.present.summaries.mining import left_out_columns
+from fpdist.present.wording import counted
+from fpdist.store.findings import Findings
+from fpdist.store.kinds import ITEMSETS, RELATED, RULES
+
+SHOWN_CHANGES = 5  # of each table
+
+
+def of_evaluation(record: Mapping[str, Any]) -> Iterator[str]:
+    rules, confident, silent = record["rules"], record["still_confident"], record["never_fired"]
+    yield f"Checked {counted(rules, 'rule')} on {counted(record['baskets'], 'basket')}."
+    if rules:
+        least = f"{record['min_confidence']:g}"
+        yield f"Still at confidence {least} or more: {confident:,} ({confident / rules:.1%})."
+        yield f"Never fired, since no basket has the antecedent: {silent:,} ({silent / rules:.1%})."
+    if (hits := record["hit_rate"]) is None:
+        return
+    if not hits["baskets"]:
+        yield "There is no hit rate, since no basket has two items."
+        return
+    topped_up = ", topped up with best sellers" if record["fill"] else ""
+    yield (
+        f"Hit rate of the top {record['k']}{topped_up}: {hits['hit_rate']:.1%}, against "
+        f"{hits['best_sellers']:.1%} for best sellers alone."
+    )
+    yield (
+        f"Each item was hidden in turn, in {counted(hits['baskets'], 'basket')} of two or more. "
+        f"A rule fired {hits['coverage']:.1%} of the time."
+    )
+
+
+def of_comparison(findings: Findings) -> Iterator[str]:
+    record, labels = findings.record, Labels(findings.names)
+    before, after = counted(record["baskets_before"], "basket"), record["baskets_after"]
+    yield f"Compared {before} before with {after:,} after."
+    yield from left_out_columns(record["input_before"])
+    beyond = f"by more than chance explains (significance {record['significance']:g})"
+    itemsets, rules = (findings.tables[name].rows for name in (ITEMSETS, RULES))
+    if not (record["itemsets_before"] or record["itemsets_after"]):
+        yield "No itemset passed the thresholds on either side. Lower --min-support or --min-count."
+    elif not (itemsets or rules):
+        yield f"Nothing changed {beyond}."
+    else:
+        yield f"{counted(itemsets, 'itemset')} and {counted(rules, 'rule')} changed {beyond}."
+
+    if itemsets:
+        yield from ("", "The changes of support that move most baskets:")
+    segments = findings.segment_cols(ITEMSETS)
+    for row in findings.best(ITEMSETS, SHOWN_CHANGES).to_pylist():
+        what = f"baskets with {labels.joined(row[ITEMS])}"
+        yield _change(row, segments, f"{what} went {_shift(row, 'support')} of all")
+    if rules:
+        yield from ("", "The changes of confidence that move most baskets:")
+    segments, largest = findings.segment_cols(RULES), findings.best(RULES, 2 * SHOWN_CHANGES)
+    for row, _ in with_mirrors(largest.to_pylist(), segments)[:SHOWN_CHANGES]:
+        what = f"of baskets with {labels.joined(row[ANTECEDENT])}, those with {labels.joined(row[CONSEQUENT])}"
+        yield _change(row, segments, f"{what} went {_shift(row, 'confidence')}")
+    if itemsets or rules:
+        yield ""
+
+
+def of_related(findings: Findings, items: int) -> Iterator[str]:
+    record, rows = findings.record, findings.tables[RELATED].rows
+    yield (
+        f"Found {counted(rows, 'partner')} for {counted(items, 'frequent item')}: up to "
+        f"{record['k']} each, by {record['by']}."
+    )
+    if not rows:
+        yield "No pair of items is frequent. Mine again with a lower --min-support or --min-count."
+
+
+def _change(row: Row, segments: Sequence[str], words: str) -> str:
+    sentence = "".join(f"in {name} {row[name]}, " for name in segments) + words
+    extra = round(row["extra_baskets"])
+    moved = f"{counted(abs(extra), 'basket')} {'more' if extra > 0 else 'fewer'}"
+    return f"  {sentence[0].upper()}{sentence[1:]}: about {moved}."
+
+
+def _shift(row: Row, measure: str) -> str:
+    before, after = (f"{row[f'{measure}_{side}'] * 100:.3g}%" for side in ("before", "after"))
+    return f"from {before} to {after}"

@@ -161,8 +161,7 @@ def test_an_analysis_without_rows_says_so():
     assert "Nothing changed by more than chance explains" in page_of_findings(nothing).html
     model = fpdist.mine([["a"], ["b"]], min_count=1)._model
     assert "no rules to check" in page_of_findings(questions.evaluate(model, same)).html
-    with pytest.raises(fpdist.UsageError, match="no report on what related wrote"):
-        page_of_findings(questions.related(model))
+    assert "0 rows of related" in page_of_findings(questions.related(model)).html
 
 
 @pytest.mark.slow

@@ -106,7 +106,7 @@ def test_a_small_segment_keeps_its_rules_beside_a_large_one(saved):
 def test_what_is_not_a_whole_local_result_is_refused(saved, tmp_path):
     with pytest.raises(DataError, match="not an fpdist result"):
         render(str(tmp_path))
-    with pytest.raises(UsageError, match="local folder"):
+    with pytest.raises(UsageError, match="not a local path"):
         render("s3a://bucket/result")
     folder = saved(BASKETS, min_count=2)
     part = next((folder / "rules").glob("*.parquet"))

@@ -61,7 +61,8 @@ def of_comparison(findings: Findings) -> Iterator[str]:
         yield from ("", "The changes of confidence that move most baskets:")
     segments, largest = findings.segment_cols(RULES), findings.best(RULES, 2 * SHOWN_CHANGES)
     for row, _ in with_mirrors(largest.to_pylist(), segments)[:SHOWN_CHANGES]:
-        what = f"of baskets with {labels.joined(row[ANTECEDENT])}, those with {labels.joined(row[CONSEQUENT])}"
+        given, then = labels.joined(row[ANTECEDENT]), labels.joined(row[CONSEQUENT])
+        what = f"of baskets with {given}, those with {then}"
         yield _change(row, segments, f"{what} went {_shift(row, 'confidence')}")
     if itemsets or rules:
         yield ""

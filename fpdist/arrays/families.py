@@ -14,6 +14,7 @@ from fpdist.kernels.families import FAMILY, count_optional
 from fpdist.kernels.families import expand as expand_kernel
 from fpdist.kernels.itemsets import Array
 
+Families = ItemsetArray
 ANY_LENGTH = 2**30
 COUNTLESS = 2**61  # more than any limit
 BLOCK_SETS = 1 << 17

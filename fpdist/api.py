@@ -15,9 +15,10 @@ from fpdist.inputs.keywords import read_any, split_keywords
 from fpdist.inputs.options import Source
 from fpdist.inputs.reader import read_table
 from fpdist.keywords import with_keywords
-from fpdist.model import questions
 from fpdist.model.fit import fit
 from fpdist.model.loading import read_model
+from fpdist.model.options import basket_columns
+from fpdist.model.questions.compare import compare as compare_baskets
 from fpdist.present.notebook.progress import progress
 from fpdist.present.pages import local
 from fpdist.result import Comparison, Result
@@ -78,7 +79,7 @@ def compare(
         first = _read(before, side(where_before), settings)
         second = _read(after, side(where_after), settings, like=first.description)
         table = _item_table(item_info)
-        changes = questions.compare(first, second, settings, item_info=table, on_stage=on_stage)
+        changes = compare_baskets(first, second, settings, item_info=table, on_stage=on_stage)
     return Comparison(changes)
 
 
@@ -87,8 +88,7 @@ def _settings(parameters: dict[str, Any]) -> Settings:
 
 
 def _read(data: Any, keywords: dict[str, Any], settings: Settings, like: Any = None) -> Baskets:
-    parts = {name: getattr(settings, name) for name in ("segment_cols", "weight_col", "value_col")}
-    return read_any(data, keywords, like=like, **parts)[0]
+    return read_any(data, keywords, like=like, **basket_columns(settings))[0]
 
 
 def _item_table(item_info: Any) -> pa.Table | None:

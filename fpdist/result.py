@@ -1,34 +1,33 @@
 """What `fpdist.mine`, `fpdist.load` and `fpdist.compare` return."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import asdict, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
+from fpdist.answers import Answers
+from fpdist.columns import ANTECEDENT, CONSEQUENT
 from fpdist.engine.files import LocalFiles
 from fpdist.engine.folder import Folder
-from fpdist.errors import UsageError, spell, warn
-from fpdist.fpgrowth.partition import GroupReport
+from fpdist.errors import UsageError, warn
 from fpdist.inputs.baskets import Baskets
 from fpdist.inputs.items import Cleaning
 from fpdist.inputs.keywords import read_any
-from fpdist.model import questions
-from fpdist.model.advice import why_few_rules
 from fpdist.model.memory import itemsets_table, rules_table
-from fpdist.model.model import RULE_OPTIONS, Model
-from fpdist.model.pickling import picklable
+from fpdist.model.model import Model
+from fpdist.model.options import RULE_OPTIONS, evidence_columns
+from fpdist.model.questions.recommend import Scoring
 from fpdist.model.saving import write_model
-from fpdist.model.scoring import Scoring, key_of
 from fpdist.present.notebook import display
 from fpdist.present.notebook.frames import to_frame
 from fpdist.present.notebook.progress import progress
 from fpdist.present.pages import Path, local, report_on
 from fpdist.present.report import DEFAULT_RULES
-from fpdist.rules.recommend import check_k
 from fpdist.rules.serve import Recommender
-from fpdist.store.findings import Findings
+from fpdist.store.findings import Findings, LargeTable, no_rows
 from fpdist.store.publish import publishing
 from fpdist.store.write import write_findings
 
@@ -38,35 +37,16 @@ if TYPE_CHECKING:
     from fpdist.present.report.page import Page
 
 
-class Result:
+class Result(Answers[pa.Table]):
     """Itemsets and rules as Arrow tables, each built when it is first asked for."""
 
     def __init__(self, model: Model) -> None:
-        self._model = model
-
-    @property
-    def names(self) -> pa.Table | None:
-        """The items' names, if the result has any."""
-        return self._model.names
-
-    @property
-    def baskets(self) -> int:
-        return self._model.manifest.baskets
+        self._mined = model
 
     @property
     def min_count(self) -> int | None:
         """The count that an itemset had to reach. For a segmented result, see `segments`."""
-        return self._model.manifest.min_count
-
-    @property
-    def groups(self) -> list[GroupReport]:
-        """The size of each item group, and the time that it took."""
-        return self._model.itemsets().reports
-
-    @cached_property
-    def segments(self) -> pa.Table | None:
-        """Segment columns, baskets and min_count."""
-        return self._model.schema().segments() if self._model.settings.segment_cols else None
+        return self.manifest.min_count
 
     @cached_property
     def itemsets(self) -> pa.Table:
@@ -77,25 +57,27 @@ class Result:
     @cached_property
     def rules(self) -> pa.Table:
         """Segment columns, antecedent, consequent, confidence, lift, support and the measures."""
-        with progress("making rules"):
-            return rules_table(self._model)
+        settings = self._model.settings
+        columns = [*settings.segment_cols, ANTECEDENT, CONSEQUENT, *settings.measure_columns]
+        return self._rules_with_evidence.select(columns)
 
     @cached_property
     def advice(self) -> str | None:
         """If there are no rules or very few: why, and thresholds that give more."""
-        with progress("trying other thresholds"):
-            advice = why_few_rules(self._model, display.count_rules(self._model)[0])
-        return advice and spell(advice, str)
+        return self._advice()
 
     def to_pandas(self, table: str | pa.Table = "rules") -> "pandas.DataFrame":
         """The "rules", the "itemsets", or a table from `evaluate`, `related` or `recommend_all`.
 
         Itemsets are tuples in ascending order. If items have names, columns of those follow.
+        Rules also have freq, and adjusted_lift where it was computed.
         """
-        chosen = table if isinstance(table, pa.Table) else self._named(table)
-        if isinstance(table, str) and not chosen.num_rows and self.advice:
-            warn(self.advice)
-        return to_frame(chosen, self.names)
+        if not isinstance(table, pa.Table):
+            _check_table(table, ["rules", "itemsets"])
+            table = self._rules_with_evidence if table == "rules" else self.itemsets
+            if not table.num_rows and self.advice:
+                warn(self.advice)
+        return to_frame(table, self.names)
 
     def with_rules(self, **options: Any) -> "Result":
         """The same itemsets under other rule options, such as `min_confidence`."""
@@ -122,31 +104,22 @@ class Result:
 
         With `flat`, a row for each recommendation, with its rank.
         """
-        check_k(k)
         with progress("recommending"):
-            read = self._read(baskets, reading, keep_key=True)
-            questions.check_types(self._model, read)
-            scoring = Scoring(self._model.shared_scorer, k, fill, read.schema, key_of(read, flat))
+            read = self._new_baskets(baskets, reading | {"keep_key": True})
+            scoring = Scoring.of(self._model, read, k, fill, flat)
             rows = scoring.flat if flat else scoring.nested
-            no_rows = rows(pa.RecordBatch.from_pylist([], read.schema))
-            return pa.Table.from_batches([*no_rows, *read.batches.flat_map(rows).collect()])
+            batches = read.batches.flat_map(rows).collect()
+            return pa.Table.from_batches([*rows(no_rows(read.schema)), *batches])
 
     def evaluate(self, baskets: Any, **reading: Any) -> pa.Table:
         """A row for each rule, with its counts and measures on other baskets."""
-        return self._evaluation(baskets, reading, k=None).tables["rules"].collect()
+        return self._evaluate(baskets, reading)
 
     def hit_rate(
         self, baskets: Any, k: int = 5, *, fill: bool = False, **reading: Any
     ) -> dict[str, Any]:
         """How often a hidden item is among the k recommendations for the rest of its basket."""
-        with progress("recommending"):
-            read = self._read(baskets, reading, weight_col=self._model.settings.weight_col)
-            return questions.hit_rate(self._model, read, k, fill)
-
-    def related(self, k: int = 5, by: str = "cosine") -> pa.Table:
-        """Each item's k best partners by a measure, whatever the confidence."""
-        with progress("ranking pairs"):
-            return questions.related(self._model, k, by).tables["related"].collect()
+        return self._hit_rate(baskets, k, fill, reading)
 
     def report(
         self,
@@ -161,12 +134,7 @@ class Result:
         It holds at most this many `rules`. With other baskets to `evaluate_on`, it has their
         figures beside the mined ones.
         """
-        if evaluate_on is None and reading:
-            raise UsageError(f"{min(reading)!r} needs the baskets to read, in `evaluate_on`.")
-        with progress("making the report"):
-            if evaluate_on is None:
-                return report_on(lambda: self._model, path, rules)
-            return report_on(lambda: self._evaluation(evaluate_on, reading, k=5), path, rules)
+        return self._report(path, rules, evaluate_on, reading)
 
     def save(self, path: Path, *, overwrite: bool = False, rules: bool = True) -> None:
         """Write a result folder, which `fpdist.load`, Spark and the command open."""
@@ -177,7 +145,7 @@ class Result:
             write_model(self._model, Folder(staged), rules=rules)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Result, (picklable(self._model),)
+        return Result, (self._model.picklable(),)
 
     def __repr__(self) -> str:
         return self._display.text()
@@ -187,8 +155,13 @@ class Result:
 
     @cached_property
     def _display(self) -> display.Display:
+        return self._shown()
+
+    @cached_property
+    def _rules_with_evidence(self) -> pa.Table:
         with progress("making rules"):
-            return display.of_model(self._model)
+            schema = self._model.schema(evidence_columns(self._model.settings))
+            return rules_table(self._model, schema)
 
     @cached_property
     def _recommender(self) -> Recommender:
@@ -197,30 +170,32 @@ class Result:
         with progress("indexing rules"):
             return Recommender(model.scorer, model.settings.segment_cols, clean)
 
-    def _named(self, table: str) -> pa.Table:
-        _check_table(table, ["rules", "itemsets"])
-        return getattr(self, table)
+    # What `Answers` leaves to an interface
 
-    def _evaluation(self, baskets: Any, reading: dict[str, Any], k: int | None) -> Findings:
-        parts = {name: getattr(self._model.settings, name) for name in ("weight_col", "value_col")}
-        with progress("evaluating"):
-            return questions.evaluate(self._model, self._read(baskets, reading, **parts), k)
+    @property
+    def _model(self) -> Model:
+        return self._mined
 
-    def _read(self, baskets: Any, options: dict[str, Any], **parts: Any) -> Baskets:
-        """As the mined baskets were read, except where the options say otherwise."""
-        options, model = dict(options), self._model
-        parts |= {n: options.pop(n) for n in ("weight_col", "value_col") if n in options}
-        parts |= {"segment_cols": model.settings.segment_cols, "like": model.manifest.input}
-        try:
-            read, rest = read_any(baskets, options, **parts)
-        except UsageError as error:
-            for name in ("weight_col", "value_col"):
-                if f"`{name}`" in error.message and parts.get(name):
-                    error.message += f" To do without it here, give {name}=None."
-            raise
+    @staticmethod
+    def _spelling(option: str) -> str:
+        return option
+
+    def _working(self, doing: str) -> AbstractContextManager[Any]:
+        return progress(doing)
+
+    def _read(self, data: Any, reading: Mapping[str, Any], columns: Mapping[str, Any]) -> Baskets:
+        options = dict(reading)
+        keep_key = options.pop("keep_key", False)
+        baskets, rest = read_any(data, options, self.manifest.input, keep_key=keep_key, **columns)
         for name in rest:
             raise UsageError(f"There is no reading option {name!r}.")
-        return read
+        return baskets
+
+    def _large(self, table: LargeTable) -> pa.Table:
+        return table.collect()
+
+    def _small(self, table: pa.Table) -> pa.Table:
+        return table
 
 
 class Tables:

@@ -10,6 +10,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 ROOT = Path(__file__).parent.parent
+FORMAT_1 = ROOT / "tests" / "fixtures" / "format-1"
 BIN = Path(sys.executable).parent
 RETAIL = (88162, 7589, 1859296, 5731)  # the `counts` of retail.dat at support 0.001, confidence 0.5
 

@@ -13,8 +13,9 @@ from fpdist.inputs.spark.columns import concrete, items_field
 from fpdist.ml.frames import Frames, baskets_in, item_table
 from fpdist.ml.model import FPGrowthModel, files_for
 from fpdist.ml.params import FPGrowthParams, add_setters
-from fpdist.model import questions
+from fpdist.model.questions.compare import compare
 from fpdist.model.fit import fit
+from fpdist.model.options import basket_columns
 from fpdist.present.notebook import display
 from fpdist.present.pages import Path, report_on
 from fpdist.present.report import DEFAULT_RULES
@@ -77,10 +78,12 @@ class FPGrowth(
         """The itemsets whose support differs, and rules whose confidence does, beyond chance."""
         with explained(camel_case):
             settings, frames = Settings(**self._values()), Frames(before.sparkSession)
-            first = baskets_in(before, self.getItemsCol(), settings)
-            second = baskets_in(after, self.getItemsCol(), settings, first.description)
+            first = baskets_in(before, self.getItemsCol(), basket_columns(settings))
+            second = baskets_in(
+                after, self.getItemsCol(), basket_columns(settings), first.description
+            )
             item_info = item_table(frames.spark, self.getItemInfo())
-            changes = questions.compare(first, second, settings, item_info=item_info)
+            changes = compare(first, second, settings, item_info=item_info)
             return FrameComparison(changes, frames)
 
     def setItemInfo(self, value: Any) -> "FPGrowth":
@@ -92,7 +95,7 @@ class FPGrowth(
     def _fit(self, dataset: DataFrame) -> FPGrowthModel:
         with explained(camel_case):
             settings, spark = Settings(**self._values()), dataset.sparkSession
-            baskets = baskets_in(dataset, self.getItemsCol(), settings)
+            baskets = baskets_in(dataset, self.getItemsCol(), basket_columns(settings))
             mined = fit(baskets, settings, item_info=item_table(spark, self.getItemInfo()))
         _, kind = items_field(dataset, self.getItemsCol())
         kind = ArrayType(concrete(kind.elementType), kind.containsNull)

@@ -20,7 +20,6 @@ from fpdist.inputs.options import Source
 from fpdist.inputs.reader import from_frame, read_table
 from fpdist.inputs.spark import columns
 from fpdist.inputs.spark.frames import description_of
-from fpdist.settings import Settings
 from fpdist.store.findings import LargeTable
 
 
@@ -50,11 +49,15 @@ class Frames:
 
 
 def baskets_in(
-    frame: DataFrame, items_col: str, settings: Settings, like: Mapping[str, Any] | None = None
+    frame: DataFrame,
+    items_col: str,
+    given: Mapping[str, Any],
+    like: Mapping[str, Any] | None = None,
 ) -> Baskets:
-    """`like` describes the baskets that these are to be matched with."""
-    parts = {name: getattr(settings, name) for name in ("segment_cols", "weight_col", "value_col")}
-    given = {name: value for name, value in parts.items() if value}
+    """`given` has the options that name other columns to read, such as `weight_col`.
+
+    `like` describes the baskets that these are to be matched with.
+    """
     if like and is_raw(frame, items_col, like):
         return from_frame(frame, Parts(Layout(ATTRIBUTES), **given), like)
     columns.items_field(frame, items_col)

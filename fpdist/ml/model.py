@@ -2,33 +2,35 @@
 
 import json
 import time
-from dataclasses import replace
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
+import pyarrow as pa
 from pyspark import ml
 from pyspark.ml.util import MLReadable, MLReader, MLWritable, MLWriter
 from pyspark.sql import DataFrame, SparkSession
 
+from fpdist.answers import OWN_COLUMNS, Answers
 from fpdist.engine.files import Files
 from fpdist.engine.folder import Folder
 from fpdist.engine.spark import compat
 from fpdist.engine.spark.folder import spark_folder
-from fpdist.errors import UsageError, camel_case, explained, spell
+from fpdist.engine.uris import scheme_of
+from fpdist.errors import UsageError, camel_case, explained
 from fpdist.inputs.baskets import Baskets
 from fpdist.ml.frames import Frames, baskets_in
 from fpdist.ml.params import FPGrowthParams, add_setters
 from fpdist.ml.scoring import scored
-from fpdist.model import questions
-from fpdist.model.advice import why_few_rules
-from fpdist.model.loading import read_metadata, read_model
-from fpdist.model.manifest import Manifest
-from fpdist.model.model import RULE_OPTIONS, Model
+from fpdist.model.loading import read_model
+from fpdist.model.loading.mllib import read_metadata
+from fpdist.model.model import Model
+from fpdist.model.options import RULE_OPTIONS
 from fpdist.model.saving import write_model
-from fpdist.present.notebook.display import count_rules
-from fpdist.present.pages import Path, report_on
+from fpdist.present.pages import Path
 from fpdist.present.report import DEFAULT_RULES
 from fpdist.rules.recommend import check_k
-from fpdist.store.findings import Findings
+from fpdist.store.findings import LargeTable
 from fpdist.store.manifest import current
 from fpdist.store.publish import publishing
 from fpdist.store.read import ResultFiles
@@ -37,8 +39,14 @@ if TYPE_CHECKING:
     from fpdist.present.report.page import Page
 
 
-class FPGrowthModel(ml.Model, FPGrowthParams, MLReadable["FPGrowthModel"], MLWritable):
-    """Made by `FPGrowth.fit` or `load`. Rules follow the rule Params without mining again."""
+class FPGrowthModel(
+    ml.Model, FPGrowthParams, MLReadable["FPGrowthModel"], MLWritable, Answers[DataFrame]
+):
+    """Made by `FPGrowth.fit` or `load`. Rules follow the rule Params without mining again.
+
+    The methods that take new baskets also take weightCol, valueCol and customerCol, for baskets
+    that have these under other names than the fitted ones had.
+    """
 
     __module__ = "fpdist"  # the name under which a saved Pipeline finds the class again
 
@@ -62,17 +70,6 @@ class FPGrowthModel(ml.Model, FPGrowthParams, MLReadable["FPGrowthModel"], MLWri
             schema = model.schema().no_rules().schema
             return self._frames.large(model.rule_batches(), schema, self._segment_columns)
 
-    @property
-    def segments(self) -> DataFrame | None:
-        """The segment columns, baskets and min_count; None if the model has no segments."""
-        model = self._latest
-        return self._frames.small(model.schema().segments()) if self._segment_columns else None
-
-    @property
-    def manifest(self) -> Manifest:
-        """What was read, left out and found: baskets, min_count, itemsets and more."""
-        return self._latest.manifest
-
     def recommend(self, dataset: DataFrame, k: int = 10, fill: bool = False) -> DataFrame:
         """Add `recommendations`: at most k structs of item, confidence, lift and antecedent.
 
@@ -83,27 +80,19 @@ class FPGrowthModel(ml.Model, FPGrowthParams, MLReadable["FPGrowthModel"], MLWri
             columns = self.getItemsCol(), "recommendations"
             return scored(self._model, dataset, *columns, k, fill)
 
-    def evaluate(self, dataset: DataFrame) -> DataFrame:
+    def evaluate(self, dataset: DataFrame, **columns: str | None) -> DataFrame:
         """A row for each rule, with its counts and measures on these baskets."""
-        with explained(camel_case):
-            findings = questions.evaluate(self._model, self._new_baskets(dataset), k=None)
-            return self._frames.of(findings.tables["rules"])
+        return self._evaluate(dataset, _own_columns(columns))
 
-    def hitRate(self, dataset: DataFrame, k: int = 5, fill: bool = False) -> dict[str, Any]:
+    def hitRate(
+        self, dataset: DataFrame, k: int = 5, fill: bool = False, **columns: str | None
+    ) -> dict[str, Any]:
         """How often a hidden item is among the k recommendations for the rest of its basket."""
-        with explained(camel_case):
-            return questions.hit_rate(self._model, self._new_baskets(dataset), k, fill)
-
-    def related(self, k: int = 5, by: str = "cosine") -> DataFrame:
-        """Each item's k best partners by a measure, whatever the confidence."""
-        with explained(camel_case):
-            return self._frames.of(questions.related(self._latest, k, by).tables["related"])
+        return self._hit_rate(dataset, k, fill, _own_columns(columns))
 
     def advice(self) -> str | None:
         """If there are no rules or very few: why, and thresholds that give more."""
-        with explained(camel_case):
-            advice = why_few_rules(self._model, count_rules(self._model)[0])
-        return advice and spell(advice, camel_case)
+        return self._advice()
 
     def report(
         self,
@@ -111,20 +100,14 @@ class FPGrowthModel(ml.Model, FPGrowthParams, MLReadable["FPGrowthModel"], MLWri
         *,
         rules: int = DEFAULT_RULES,
         evaluateOn: DataFrame | None = None,
+        **columns: str | None,
     ) -> "Page":
         """The report, which shows itself in a notebook. With a path, it is written there too.
 
         It holds at most this many `rules`. With other baskets to `evaluateOn`, it has their
         figures beside the mined ones. A path without a scheme is on the driver's disk.
         """
-
-        def subject() -> Model | Findings:
-            if evaluateOn is None:
-                return self._model
-            return questions.evaluate(self._model, self._new_baskets(evaluateOn))
-
-        with explained(camel_case):
-            return report_on(subject, path, rules, files_for(self._frames.spark, path))
+        return self._report(path, rules, evaluateOn, _own_columns(columns))
 
     def unpersist(self) -> "FPGrowthModel":
         """Release what is cached. The model still works, by computing again."""
@@ -139,29 +122,46 @@ class FPGrowthModel(ml.Model, FPGrowthParams, MLReadable["FPGrowthModel"], MLWri
         return _Reader()
 
     def __repr__(self) -> str:
-        return f"FPGrowthModel: uid={self.uid}, numTrainingRecords={self.manifest.baskets}"
+        return f"FPGrowthModel: uid={self.uid}, numTrainingRecords={self._latest.manifest.baskets}"
+
+    def _repr_html_(self) -> str:
+        return self._shown().html()
 
     def _transform(self, dataset: DataFrame) -> DataFrame:
         with explained(camel_case):
             columns = self.getItemsCol(), self.getPredictionCol()
             return scored(self._model, dataset, *columns, None)
 
-    def _new_baskets(self, dataset: DataFrame) -> Baskets:
-        """With values if they have the column that was mined."""
-        settings = self._latest.settings
-        if (settings.value_col or "").lower() not in map(str.lower, dataset.columns):
-            settings = replace(settings, value_col=None, measures=())
-        return baskets_in(dataset, self.getItemsCol(), settings, self._latest.manifest.input)
-
     @property
     def _segment_columns(self) -> int:
         return len(self._latest.settings.segment_cols)
+
+    # What `Answers` leaves to an interface
 
     @property
     def _model(self) -> Model:
         """Under the rule Params as they are now."""
         self._latest = self._latest.with_rule_options(self._values())
         return self._latest
+
+    @staticmethod
+    def _spelling(option: str) -> str:
+        return camel_case(option)
+
+    def _working(self, doing: str) -> AbstractContextManager[Any]:
+        return explained(camel_case)  # Spark shows its own progress
+
+    def _read(self, data: Any, reading: Mapping[str, Any], columns: Mapping[str, Any]) -> Baskets:
+        return baskets_in(data, self.getItemsCol(), columns, self.manifest.input)
+
+    def _large(self, table: LargeTable) -> DataFrame:
+        return self._frames.of(table)
+
+    def _small(self, table: pa.Table) -> DataFrame:
+        return self._frames.small(table)
+
+    def _files_for(self, path: Path | None) -> Files | None:
+        return files_for(self._frames.spark, path)
 
     if TYPE_CHECKING:
 
@@ -172,9 +172,16 @@ add_setters(FPGrowthModel, RULE_OPTIONS)
 COLUMN_PARAMS = ("itemsCol", "predictionCol")  # the others are in run.json
 
 
+def _own_columns(keywords: Mapping[str, str | None]) -> dict[str, str | None]:
+    names = {camel_case(name): name for name in OWN_COLUMNS}
+    for unknown in keywords.keys() - names.keys():
+        raise TypeError(f"There is no keyword {unknown!r}. There are {', '.join(names)}.")
+    return {names[keyword]: value for keyword, value in keywords.items()}
+
+
 def files_for(spark: SparkSession, path: Path | None) -> Files | None:
     """Hadoop's for a URI. None stands for the driver's disk."""
-    if "://" not in str(path):
+    if path is None or not scheme_of(path):
         return None
     if not compat.is_classic(spark):
         raise UsageError(f"Spark Connect cannot write one file to {path}. Give a local `path`.")

@@ -1,9 +1,7 @@
 """Mining a model from baskets."""
 
-import time
 from collections.abc import Callable
 from dataclasses import asdict, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,34 +12,17 @@ from fpdist.arrays.values import index_in
 from fpdist.columns import ITEM, ITEMS
 from fpdist.errors import UsageError, warn
 from fpdist.fpgrowth.count import Counted
+from fpdist.fpgrowth.merge import Itemsets
 from fpdist.fpgrowth.pipeline import fp_growth
 from fpdist.inputs.baskets import Baskets
 from fpdist.inputs.items import Cleaning
-from fpdist.model.item_table import ITEM_TABLE_OPTIONS, ItemTable, no_match, resolved
+from fpdist.model.item_table import ItemTable, no_match, resolved
+from fpdist.model.lazy import Lazy
 from fpdist.model.manifest import Manifest
 from fpdist.model.model import MinedBaskets, Model
+from fpdist.model.stopwatch import Stopwatch
 from fpdist.rules.support import Supersets
-from fpdist.settings import Settings
-
-
-class Stopwatch:
-    """The seconds of each stage of a run."""
-
-    def __init__(self, on_stage: Callable[[str], None] | None = None) -> None:
-        self._seconds: dict[str, float] = {}
-        self._on_stage, self._stage, self._began = on_stage, "", 0.0
-
-    def start(self, stage: str) -> None:
-        self.stop()
-        if self._on_stage:
-            self._on_stage(stage)
-        self._stage, self._began = stage, time.perf_counter()
-
-    def stop(self) -> dict[str, float]:
-        if self._stage:
-            self._seconds[self._stage] = round(time.perf_counter() - self._began, 3)
-        self._stage = ""
-        return self._seconds
+from fpdist.settings import Settings, Trait
 
 
 def fit(
@@ -53,18 +34,11 @@ def fit(
     keep_baskets: bool = False,
     on_stage: Callable[[str], None] | None = None,
 ) -> Model:
+    """Mine the itemsets. The baskets stay persisted if rules need them, or with `keep_baskets`."""
     given = replace(settings, segment_cols=baskets.segment_cols, weight_col=baskets.weight_col)
-    cleaning, item_table = Cleaning.of(baskets.description), None
-    if item_info is not None:
-        kind, item_col = (
-            baskets.schema.field(ITEMS).type.value_type,
-            baskets.description.get("item_col"),
-        )
-        item_table = ItemTable.of(item_info, given, kind, cleaning, item_col)
-        given = item_table.settings
-    elif option := next((name for name in ITEM_TABLE_OPTIONS if getattr(given, name)), None):
-        raise UsageError(f"`{option}` names a column of the item table. Give that in `item_info`.")
-    settings, typed = resolved(given, cleaning, item_table)
+    item_table = _item_table(item_info, baskets, given)
+    given = item_table.settings if item_table else given
+    settings, listed = resolved(given, Cleaning.of(baskets.description), item_table)
 
     clock = Stopwatch(on_stage)
     counted, itemsets = fp_growth(
@@ -74,12 +48,49 @@ def fit(
         clock.start,
         min_baskets,
         item_table.taxonomy if item_table else None,
-        one_size=baskets.description.get("layout") == "attributes",
+        one_size=have_one_size(baskets),
     )
-    totals, dictionary, segmented = counted.totals, counted.dictionary, bool(settings.segment_cols)
     if item_table and not _matches(item_table, counted):
         raise no_match(given.item_key)
-    manifest = Manifest(
+    manifest = replace(
+        _manifest(counted, itemsets, given),
+        unknown_items=_unknown_items(listed, counted),
+        input=baskets.description,
+        seconds=clock.stop(),
+    )
+    if settings.keeps_subsets and not (settings.basket_measures or keep_baskets):
+        counted.baskets.unpersist()
+    return Model(
+        settings,
+        counted.dictionary,
+        manifest,
+        Lazy.of(itemsets),
+        persisted=[itemsets.families, counted.baskets],
+        baskets=MinedBaskets(Supersets(counted.baskets, counted.totals), counted.frequent_items),
+        item_table=item_table,
+        names=_names(baskets.names, item_table, counted.dictionary.values),
+    )
+
+
+def have_one_size(baskets: Baskets) -> bool:
+    """A row of attributes has an item for each column, so its size says nothing."""
+    return baskets.description.get("layout") == "attributes"
+
+
+def _item_table(rows: pa.Table | None, baskets: Baskets, settings: Settings) -> ItemTable | None:
+    if rows is None:
+        for option in settings.given(Trait.ITEM_TABLE_COLUMN):
+            raise UsageError(
+                f"`{option}` names a column of the item table. Give that in `item_info`."
+            )
+        return None
+    kind, read = baskets.schema.field(ITEMS).type.value_type, baskets.description
+    return ItemTable.of(rows, settings, kind, Cleaning.of(read), read.get("item_col"))
+
+
+def _manifest(counted: Counted, itemsets: Itemsets, given: Settings) -> Manifest:
+    totals, dictionary, segmented = counted.totals, counted.dictionary, bool(given.segment_cols)
+    return Manifest(
         baskets=totals.baskets,
         min_count=None if segmented else int(dictionary.min_count[0]),
         itemsets=itemsets.count,
@@ -89,32 +100,12 @@ def fit(
         distinct_items=counted.distinct_items,
         items_differing_in_case=counted.items_differing_in_case,
         items_without_level=len(totals.without_level),
-        unknown_items=_unknown_items(typed, counted),
         segments=len(dictionary.baskets) if segmented else None,
         groups=len(itemsets.reports),
         shuffled_items=sum(report.items for report in itemsets.reports),
         left_out={reason: int(count) for reason, count in totals.left_out.items() if count},
-        input=baskets.description,
-        seconds=clock.stop(),
+        fingerprint=totals.fingerprint,
     )
-    mined = MinedBaskets(Supersets(counted.baskets, totals), counted.frequent_items)
-    if settings.keeps_subsets and not (settings.basket_measures or keep_baskets):
-        counted.baskets.unpersist()
-    return Model(
-        settings,
-        dictionary,
-        manifest,
-        itemsets=partial(_same, itemsets),
-        supersets=partial(_same, mined.blocks),
-        baskets=mined,
-        item_table=item_table,
-        names=_names(baskets.names, item_table, dictionary.values),
-        persisted=[itemsets.families, counted.baskets],
-    )
-
-
-def _same(value: Any) -> Any:
-    return value
 
 
 def _matches(item_table: ItemTable, counted: Counted) -> bool:
@@ -126,6 +117,7 @@ def _matches(item_table: ItemTable, counted: Counted) -> bool:
 
 
 def _unknown_items(typed: dict[str, list[Any]], counted: Counted) -> dict[str, list[Any]]:
+    """By option, the items that were listed and are in no basket. It warns of them."""
     unknown = {}
     for option, listed in typed.items():
         items = as_items(listed, counted.listed_items.type, option)
@@ -136,9 +128,9 @@ def _unknown_items(typed: dict[str, list[Any]], counted: Counted) -> dict[str, l
 
 
 def _names(given: pa.Table | None, table: ItemTable | None, values: pa.Array) -> pa.Table | None:
-    """Of the frequent items."""
+    """Of the frequent `values`: from the item table, or else as `given` with the baskets."""
     if table and table.settings.levels and table.settings.item_key not in table.settings.levels:
-        return None
+        return None  # only categories were mined
     if table and table.settings.name_cols:
         return pa.table({ITEM: values, "name": table.names(values)}).drop_null()
     if given is None:

@@ -15,9 +15,7 @@ from fpdist.errors import DataError
 from fpdist.inputs.cells import NUMBER
 from fpdist.inputs.items import Cleaning
 from fpdist.inputs.layout import find_column, fold
-from fpdist.settings import ITEM_OPTIONS, Settings
-
-ITEM_TABLE_OPTIONS = ("item_key", "name_cols", "levels", "across")
+from fpdist.settings import Settings, Trait
 
 
 @dataclass(frozen=True)
@@ -74,7 +72,7 @@ class ItemTable:
     def resolved(self) -> tuple[Settings, dict[str, list[Any]]]:
         lists: dict[str, Any] = {}
         typed: dict[str, list[Any]] = {}
-        for option in ITEM_OPTIONS:
+        for option in Settings.options(Trait.ITEM_LIST):
             given = getattr(self.settings, option)
             rows = [self._rows_named(item) for item in given]
             plain = [item for item, some in zip(given, rows, strict=True) if some is None]
@@ -166,7 +164,9 @@ def resolved(
     """The settings with each list of items as mined values, and those that were typed as such."""
     if table:
         return table.resolved()
-    lists: dict[str, Any] = {name: cleaning.listed(getattr(given, name)) for name in ITEM_OPTIONS}
+    lists: dict[str, Any] = {
+        name: cleaning.listed(getattr(given, name)) for name in Settings.options(Trait.ITEM_LIST)
+    }
     return replace(given, **lists), lists
 
 

@@ -39,6 +39,8 @@ class Manifest:
     """By reason: rows_without_key, null_baskets, large_baskets."""
     input: dict[str, Any] = field(default_factory=dict)
     """What was read, and how. It holds no secrets."""
+    fingerprint: str | None = None
+    """Of the baskets, to know them again in any order."""
     seconds: dict[str, float] = field(default_factory=dict)
     run_id: str | None = None
     files: dict[str, int] = field(default_factory=dict)

@@ -11,10 +11,12 @@ from fpdist.arrays.rules import RuleArray
 from fpdist.engine.folder import Folder
 from fpdist.engine.parquet import Output
 from fpdist.measures import STORED_COUNTS
-from fpdist.model.fit import Stopwatch
+from fpdist.model.best import best_rules
 from fpdist.model.manifest import Manifest
-from fpdist.model.model import Model, top_rules
+from fpdist.model.model import Model
 from fpdist.model.schema import Schema
+from fpdist.model.stopwatch import Stopwatch
+from fpdist.settings import Settings
 from fpdist.store import kinds
 from fpdist.store.manifest import schema_as_text, write_manifest
 from fpdist.store.write import write_tables
@@ -22,7 +24,8 @@ from fpdist.store.write import write_tables
 
 class Written(NamedTuple):
     manifest: Manifest
-    top_rules: pa.Table
+    best_rules: pa.Table
+    """For a summary, which so needs no pass of its own."""
 
 
 def write_model(
@@ -37,48 +40,63 @@ def write_model(
 
     run.json comes last, and only if the files that are there hold all the rows.
     """
-    clock, rules = Stopwatch(on_stage), rules and model.has_rules
+    clock, with_rules = Stopwatch(on_stage), rules and model.has_rules
     clock.start("write")
-    settings = model.settings
-    measures = tuple(
-        dict.fromkeys([*settings.measure_columns, *STORED_COUNTS, *settings.basket_measures])
-    )
-    schema = replace(model.schema(), measures=measures)
-    items = schema.items()
-    small = {kinds.FREQUENT_ITEMS: items, kinds.NAMES: model.names}
-    if model.item_table:
-        small[kinds.ITEM_INFO] = model.item_table.table
-    if settings.segment_cols:
-        small[kinds.SEGMENTS] = schema.segments()
-
-    coded = replace(schema, as_dictionary=True)
-    large = [Output(kinds.ITEMSETS, schema.no_itemsets().schema, model.itemset_batches(coded))]
-    if rules:  # first, since these tasks are the longer
-        task = partial(_rule_batches, coded)
-        large.insert(0, Output(kinds.RULES, schema.no_rules().schema, model.rules(), task))
+    schema = model.schema(_stored_measures(model.settings))
+    small = _small_tables(model, schema)
+    # Rules come first, since their tasks are the longer.
+    large = [_rules(model, schema)] if with_rules else []
+    large.append(_itemsets(model, schema))
     texts = {kinds.METADATA: metadata} if metadata else {}
     written = write_tables(folder, small, large, texts, {kinds.ITEMSETS: model.manifest.itemsets})
 
     manifest = replace(
         model.manifest,
-        rules=written.rows[kinds.RULES] if rules else None,
+        rules=written.rows[kinds.RULES] if with_rules else None,
         parameters=model.parameters,
         run_id=written.run_id,
         files=written.checksums,
-        types=schema_as_text(items.schema),
+        types=schema_as_text(small[kinds.FREQUENT_ITEMS].schema),
         seconds=model.manifest.seconds | clock.stop(),
     )
     write_manifest(folder, kinds.MINING, asdict(manifest))
-    top = top_rules(model.dictionary, written.summaries)
-    return Written(manifest, pa.table(schema.rule_batch(top)))
+    best = best_rules(model.dictionary, written.summaries)
+    return Written(manifest, pa.table(schema.rule_batch(best)))
+
+
+def _stored_measures(settings: Settings) -> tuple[str, ...]:
+    """Those asked for, and all that a loaded model needs to compute any other."""
+    measures = *settings.measure_columns, *STORED_COUNTS, *settings.basket_measures
+    return tuple(dict.fromkeys(measures))
+
+
+def _small_tables(model: Model, schema: Schema) -> dict[str, pa.Table]:
+    tables = {kinds.FREQUENT_ITEMS: schema.items()}
+    if model.names is not None:
+        tables[kinds.NAMES] = model.names
+    if model.item_table:
+        tables[kinds.ITEM_INFO] = model.item_table.table
+    if model.settings.segment_cols:
+        tables[kinds.SEGMENTS] = schema.segments()
+    return tables
+
+
+def _itemsets(model: Model, schema: Schema) -> Output:
+    batches = model.itemset_batches(replace(schema, as_dictionary=True))
+    return Output(kinds.ITEMSETS, schema.no_itemsets().schema, batches)
+
+
+def _rules(model: Model, schema: Schema) -> Output:
+    task = partial(_rule_batches, replace(schema, as_dictionary=True))
+    return Output(kinds.RULES, schema.no_rules().schema, model.rules(), task)
 
 
 def _rule_batches(
     schema: Schema, blocks: Iterator[RuleArray]
 ) -> Generator[pa.RecordBatch, None, RuleArray]:
-    """Rules are written as they are made. Returns the top few."""
-    tops = []
+    """Rules are written as they are made. Returns the best few."""
+    best = []
     for rules in blocks:
-        tops.append(top_rules(schema.dictionary, [rules]))
+        best.append(best_rules(schema.dictionary, [rules]))
         yield from schema.rule_batches(rules)
-    return top_rules(schema.dictionary, tops)
+    return best_rules(schema.dictionary, best)

@@ -22,9 +22,11 @@ class Schema:
     dictionary: ItemDictionary
     segment_cols: Sequence[str]
     measures: Sequence[str]
+    """The columns of rules, after their two sides."""
+    valued: bool = False
+    """Whether itemsets have a value."""
     as_dictionary: bool = False
     """Leave items as a dictionary and indices, which Parquet takes several times faster."""
-    valued: bool = False
 
     def itemset_batches(
         self, itemsets: ItemsetArray, value: Array | None
@@ -74,5 +76,10 @@ class Schema:
         return self.dictionary.lists(sets, as_dictionary=self.as_dictionary)
 
     def batch(self, segment: Array, columns: dict[str, Any]) -> pa.RecordBatch:
+        """The columns, after the segment columns of rows in these segments, given by number.
+
+        A segment column that is named like one of the others, such as rank, becomes segment_rank.
+        """
         segments = [whole(values).take(segment) for values in self.dictionary.segments.columns]
-        return pa.record_batch([*segments, *columns.values()], [*self.segment_cols, *columns])
+        names = [f"segment_{n}" if n.lower() in columns else n for n in self.segment_cols]
+        return pa.record_batch([*segments, *columns.values()], [*names, *columns])

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from fpdist.engine.files import Files, LocalFiles
+from fpdist.engine.uris import scheme_of
 from fpdist.errors import UsageError
 from fpdist.model.model import Model
 from fpdist.present.report.destination import check_destination
@@ -18,7 +19,7 @@ Path = str | os.PathLike[str]
 
 def local(path: Path) -> str:
     """A URI would be taken for a folder named s3: on this disk."""
-    if "://" in os.fspath(path):
+    if scheme_of(path):
         raise UsageError(
             f"{path} is not a local path. Only Spark reaches other file systems: use the command, "
             "or fpdist.FPGrowthModel."

@@ -75,7 +75,7 @@ class Findings:
         """The first rows of a table by its declared order, whatever their segments."""
         large = self.tables[table]
         order = best_first(self.kind.table(table), large.schema, ties=self.segment_cols(table))
-        return pa.Table.from_batches(first(large.plain_batches(), order, rows), large.schema)
+        return first(large.plain_batches(), large.schema, order, rows)
 
 
 def no_rows(schema: pa.Schema) -> pa.RecordBatch:

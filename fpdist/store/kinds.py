@@ -81,14 +81,14 @@ MINING = Kind(
     "run.json",
     (
         Table(ITEMSETS, (ITEMS,), (FREQ,), best_by=(FREQ,)),
-        Table(RULES, _SIDES, ("confidence", "lift", "support"), ("lift", "confidence", "support")),
+        Table(RULES, _SIDES, ("confidence", "lift"), best_by=(_beyond_chance, FREQ, "confidence")),
     ),
     small_tables=(FREQUENT_ITEMS, SEGMENTS, NAMES, ITEM_INFO, METADATA),
 )
 EVALUATION = Kind(
     "evaluate",
     "evaluate.json",
-    (Table(RULES, _SIDES, ("mined_lift",), best_by=("mined_lift", "mined_confidence")),),
+    (Table(RULES, _SIDES, ("mined_lift",), best_by=(_beyond_chance, "mined_lift")),),
     catalog_prefix="evaluated_",
     page="fpdist.present.report.page:page_of_evaluation",
 )

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from fpdist.arrays.itemsets import rows_by
 from fpdist.engine.dataset import Broadcast, Dataset, Routed
 from fpdist.engine.threads import ThreadDataset
+from fpdist.engine.top import top
 from fpdist.store.kinds import SortKey, Table
 from fpdist.store.spelling import as_text, is_list, joined
 
@@ -51,19 +52,14 @@ def sort(
     return ranges.map_partitions(partial(_sorted, order))
 
 
-def first(batches: Dataset[pa.RecordBatch], order: Order, rows: int) -> list[pa.RecordBatch]:
+def first(batches: Dataset[pa.RecordBatch], schema: pa.Schema, order: Order, rows: int) -> pa.Table:
     """The rows that a sort would start with."""
 
-    def head(some: Iterator[pa.RecordBatch]) -> list[pa.RecordBatch]:
-        kept: list[pa.RecordBatch] = []
-        for batch in some:
-            kept = [
-                both.take(np.arange(min(rows, len(both))))
-                for both in _sorted(order, [*kept, batch])
-            ]
-        return kept
+    def head(blocks: list[pa.RecordBatch]) -> pa.RecordBatch:
+        ordered = next(_sorted(order, blocks), pa.RecordBatch.from_pylist([], schema))
+        return ordered.take(np.arange(min(rows, len(ordered))))  # a slice would keep all alive
 
-    return head(iter(batches.map_partitions(head).collect()))
+    return pa.table(top(batches, head))
 
 
 def _keys(rows: pa.RecordBatch, order: Order) -> pa.Table:

@@ -6,16 +6,8 @@ from pyspark.sql import functions as F
 import fpdist
 from fpdist import DataError, FPGrowth, FPGrowthModel, UsageError
 from fpdist.engine.spark import compat
-from tests.model.test_storage import FORMAT_1
-from tests.oracle import baskets_of
-
-
-def frame(spark, text):
-    return spark.createDataFrame([(basket,) for basket in baskets_of(text)], "items array<string>")
-
-
-def predicted(model, baskets):
-    return [row[-1] for row in model.transform(baskets).collect()]
+from tests.ml.baskets import frame, predicted
+from tests.running import FORMAT_1
 
 
 @pytest.fixture(scope="module")

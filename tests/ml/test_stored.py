@@ -1,7 +1,6 @@
 """A saved model on Spark, whatever then happens to its folder."""
 
 import datetime
-from dataclasses import replace
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -13,7 +12,8 @@ from fpdist import FPGrowth, FPGrowthModel
 from fpdist.engine.spark import compat
 from fpdist.engine.spark.folder import SparkFolder, spark_folder
 from fpdist.errors import FpdistError, explained
-from tests.ml.test_model import frame, predicted
+from fpdist.store.read import StoredTable
+from tests.ml.baskets import frame, predicted
 from tests.oracle import baskets_of
 
 
@@ -32,9 +32,9 @@ def test_a_loaded_model_keeps_its_answers_or_says_to_load_again(spark, tmp_path)
     assert FPGrowthModel.load(str(path)).freqItemsets.count() == 7
 
     # If Spark loses what it has read, it reads the same names again.
-    model = old._model
-    table = model.stored_rules.table
-    again = replace(table, files=spark_folder(spark, str(path)).scan(list(table.checksums)))
+    names = [name for name in old.manifest.files if name.startswith("rules/")]
+    files = spark_folder(spark, str(path)).scan(names)
+    again = StoredTable(files, old.manifest.files, old.manifest.rules, str(path))
     with pytest.raises(fpdist.DataError, match="load it again"), explained(str):
         again.batches().collect()
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import fpdist
 from fpdist.errors import camel_case
-from fpdist.model import trial
-from fpdist.model.advice import why_few_rules
+from fpdist.model.advice import trials
+from fpdist.model.advice.causes import why_few_rules
 from tests.oracle import baskets_of
 
 CHANCE = random.Random(1)
@@ -91,10 +91,11 @@ def test_every_promise_holds(baskets, options):
 
 
 def test_a_sample_of_a_large_result_is_enough(monkeypatch):
-    monkeypatch.setattr(trial, "SAMPLE_ITEMS", 200)
-    monkeypatch.setattr(trial, "MANY", 300)
+    monkeypatch.setattr(trials, "SAMPLE_ITEMS", 200)
+    monkeypatch.setattr(trials, "MANY", 300)
     result = fpdist.mine(TABLE, min_count=5)
-    assert len(trial.rules_of(trial.sampled(result._model))) <= 100 < len(result.itemsets) / 4
+    with trials.sampled(result._model) as sample:
+        assert len(trials.rules_of(sample)) <= 100 < len(result.itemsets) / 4
     changes, promised = followed(why_few_rules(result._model, 0))
     assert len(result.with_rules(**changes).rules) >= promised >= 20
 

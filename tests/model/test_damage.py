@@ -13,8 +13,8 @@ import pytest
 import fpdist
 from fpdist import DataError, FpdistError
 from fpdist.engine.files import LocalFiles
-from tests.model.test_storage import FORMAT_1
 from tests.oracle import baskets_of
+from tests.running import FORMAT_1
 
 
 def answers(path):

@@ -10,8 +10,7 @@ import fpdist
 from fpdist import DataError, UsageError
 from tests import oracle
 from tests.fpgrowth.test_against_brute_force import mine
-
-FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1"
+from tests.running import FORMAT_1
 
 
 def found_in(result):

@@ -31,9 +31,17 @@ def test_a_result_shows_its_best_rules_by_name_whatever_was_asked_before(result)
 def test_advice_is_shown_and_can_be_asked_for(baskets, result):
     empty = fpdist.mine(baskets)
     assert empty.advice.startswith("No two items are together in 60 of the 200 baskets. With min_")
-    assert empty.advice in repr(empty)
-    assert empty.advice in empty._repr_html_()
     assert result.advice is None
+
+
+def test_showing_names_the_cause_of_few_rules_without_mining_again(baskets, monkeypatch):
+    empty = fpdist.mine(baskets)
+    monkeypatch.delattr("fpdist.model.advice.trials.fp_growth")
+    cause = "No two items are together in 60 of the 200 baskets. Ask for its advice"
+    assert cause in repr(empty)
+    assert cause in empty._repr_html_()
+    unsure = fpdist.mine(baskets, min_count=30, min_confidence=0.9)
+    assert "No rule reaches a confidence of 0.9. With min_confidence" in repr(unsure)
 
 
 def test_showing_never_fails_and_makes_no_huge_table(baskets, monkeypatch):

@@ -9,7 +9,9 @@ from fpdist.cli import main
 from fpdist.engine.folder import Folder
 from fpdist.engine.spark.folder import spark_folder
 from fpdist.inputs.keywords import read_any
-from fpdist.model import questions
+from fpdist.model.questions.compare import compare
+from fpdist.model.questions.evaluate import evaluate
+from fpdist.model.questions.related import related
 from fpdist.present.report.folders import page_of_folder
 from fpdist.present.report.page import page_of, page_of_findings
 from fpdist.settings import Settings
@@ -89,7 +91,7 @@ def test_an_evaluation_stands_beside_the_mined_figures(open_html):
     mined = [["a", "b"]] * 4 + [["c", "d"]] * 3 + [["e", "f"]] * 2 + [["b"], ["d"], ["f"]] * 3
     model = fpdist.mine(mined, min_count=2)._model
     later = [["a", "b"]] * 9 + [["a"]] + [["c"]] * 3 + [["c", "d"]] + [["f"]] * 6
-    page = open_html(page_of_findings(questions.evaluate(model, read(later))).html)
+    page = open_html(page_of_findings(evaluate(model, read(later))).html)
     assert figures(page) == {"new baskets": "20", "rules": "3", "hold": "1", "never fired": "1"}
     assert "the top 5 recommendations had it 50.0% of the time" in page.text_content("#summary")
     assert rules(page) == [("a", "b"), ("c", "d"), ("e", "f")]
@@ -118,7 +120,7 @@ def comparison():
         return read(table, segment_cols=("shop",))
 
     settings = Settings(min_count=10, min_confidence=0.5, segment_cols=("shop",))
-    return questions.compare(side(90), side(20), settings)
+    return compare(side(90), side(20), settings)
 
 
 @pytest.mark.slow
@@ -157,11 +159,11 @@ def test_the_command_opens_a_comparison(comparison, tmp_path):
 @pytest.mark.filterwarnings("ignore")
 def test_an_analysis_without_rows_says_so():
     same = read([["a", "b"]] * 5 + [["a"], ["b"]] * 5)
-    nothing = questions.compare(same, same, Settings(min_count=2))
+    nothing = compare(same, same, Settings(min_count=2))
     assert "Nothing changed by more than chance explains" in page_of_findings(nothing).html
     model = fpdist.mine([["a"], ["b"]], min_count=1)._model
-    assert "no rules to check" in page_of_findings(questions.evaluate(model, same)).html
-    assert "0 rows of related" in page_of_findings(questions.related(model)).html
+    assert "no rules to check" in page_of_findings(evaluate(model, same)).html
+    assert "0 rows of related" in page_of_findings(related(model)).html
 
 
 @pytest.mark.slow

@@ -46,9 +46,9 @@ def compare(**values: Any) -> None:
     settings = build_settings(values)
     request = Request.of(COMPARISON, values, *_sides(values))
     with _naming_conditions(values), started(request, settings) as job:
-        from fpdist.cli.work import questions  # while any JVM starts
+        from fpdist.cli.work.questions import run_compare  # while any JVM starts
 
-        questions.compare(job, settings)
+        run_compare(job, settings)
 
 
 def _sides(values: Mapping[str, Any]) -> Iterator[dict[str, Any]]:

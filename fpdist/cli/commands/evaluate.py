@@ -42,6 +42,6 @@ def evaluate(**values: Any) -> None:
     """
     request = Request.of(EVALUATION, values, {"path": values["input"]})
     with started(request) as job:
-        from fpdist.cli.work import questions  # while any JVM starts
+        from fpdist.cli.work.questions import run_evaluate  # while any JVM starts
 
-        questions.evaluate(job, values["top"] if values["hit_rate"] else None, values["fill"])
+        run_evaluate(job, values["top"] if values["hit_rate"] else None, values["fill"])

@@ -39,6 +39,6 @@ def related(**values: Any) -> None:
     The rules, and their confidence, play no part. DIR/related gets a row for each partner.
     """
     with started(Request.of(PARTNERS, values)) as job:
-        from fpdist.cli.work import questions  # while any JVM starts
+        from fpdist.cli.work.questions import run_related  # while any JVM starts
 
-        questions.related(job, values["top"], values["by"])
+        run_related(job, values["top"], values["by"])

@@ -7,9 +7,9 @@ import click
 
 from fpdist.cli.options import shared
 from fpdist.cli.options.request import AUTO, LOCAL, Request
-from fpdist.cli.running.engine import is_uri
 from fpdist.cli.running.start import started
 from fpdist.engine.files import LocalFiles
+from fpdist.engine.uris import scheme_of
 from fpdist.present.report import DEFAULT_RULES
 from fpdist.present.report.destination import check_destination
 
@@ -44,7 +44,7 @@ def report(output: str, rules: int, **values: Any) -> None:
 
     RESULT is a folder that another command wrote.
     """
-    if is_uri(output):
+    if scheme_of(output):
         values["report"] = output
     else:
         check_destination(LocalFiles(), output, option="output")
@@ -56,6 +56,6 @@ def report(output: str, rules: int, **values: Any) -> None:
 
         job.log.stage("write the report")
         page = page_of_folder(job.folder(values["result"]), rules)
-        page.write(output, job.files if is_uri(output) else None, option="output")
+        page.write(output, job.files if scheme_of(output) else None, option="output")
         job.log.done()
     click.echo(f"Wrote {output}")

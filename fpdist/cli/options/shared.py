@@ -12,7 +12,8 @@ from fpdist.cli.options.request import AUTO, CATALOG, ENGINES
 from fpdist.errors import UsageError, spell
 from fpdist.inputs.layout import Layout
 from fpdist.inputs.options import Source
-from fpdist.settings import PARAMETERS, Parameter
+from fpdist.settings import Parameter, Settings
+from fpdist.settings.declare import Declared
 from fpdist.store.ownership import EXPORT_FORMATS
 
 # A repeatable option takes one value each time.
@@ -113,7 +114,12 @@ def top(help: str) -> click.Option:
     return option("top", help, click.IntRange(min=1), default=5, show_default=True, metavar="K")
 
 
-MINING = [_of_parameter(parameter) for parameter in PARAMETERS.values()]
+def of_parameters(group: type[Declared]) -> list[click.Option]:
+    """An option for each parameter that the class declares."""
+    return [_of_parameter(parameter) for parameter in group.parameters().values()]
+
+
+MINING = of_parameters(Settings)
 _READING = [_of_field(f) for f in (*fields(Layout), *fields(Source)) if f.name != "path"]
 _MIN_BASKETS = option(
     "min_baskets",

@@ -1,11 +1,11 @@
 """Choosing where a command runs: in this process, or on Spark."""
 
 import os
-import re
 from contextlib import suppress
-from pathlib import Path
 
 from fpdist.cli.options.request import LOCAL, SPARK, Request
+from fpdist.engine.machine import free_memory
+from fpdist.engine.uris import scheme_of
 from fpdist.errors import UsageError
 from fpdist.inputs.options import Source
 
@@ -28,10 +28,6 @@ def why_spark(request: Request) -> str | None:
     return None
 
 
-def is_uri(path: str) -> bool:
-    return bool(re.match(r"[A-Za-z][\w+.-]+:/|jdbc:", path))
-
-
 def _preference(request: Request) -> str | None:
     if request.spark_conf:
         return "--spark-conf"
@@ -43,7 +39,7 @@ def _need(request: Request) -> str | None:
         return "a job of spark-submit"
     if request.export_table:
         return "an export to the catalog"
-    if any(map(is_uri, [request.result, request.output, request.report or ""])):
+    if any(map(scheme_of, [request.result, request.output, request.report or ""])):
         return "a path that is a URL"
 
     from fpdist.inputs.reader import needs_spark
@@ -84,14 +80,3 @@ def _memory_for(source: Source, request: Request) -> int:
             _GROWTH_OF_LINES if request.layout.item_col else _GROWTH_OF_BASKETS
         )
     return 0
-
-
-def free_memory() -> int:
-    """Of the machine, within the limit of a container."""
-    import psutil
-
-    free = psutil.virtual_memory().available
-    for limit in ("memory.max", "memory/memory.limit_in_bytes"):
-        with suppress(OSError, ValueError):
-            free = min(free, int(Path("/sys/fs/cgroup", limit).read_text()))
-    return free

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from fpdist.cli.options.request import LOCAL, Request
-from fpdist.cli.running.engine import is_uri
 from fpdist.cli.terminal import Log
 from fpdist.engine.dataset import Dataset
 from fpdist.engine.files import Files, LocalFiles
 from fpdist.engine.folder import Folder
+from fpdist.engine.uris import scheme_of
 from fpdist.inputs import reader
 from fpdist.inputs.baskets import Baskets
 from fpdist.inputs.items import Cleaning
@@ -66,7 +66,7 @@ class Job:
         return read_model(self.folder(self.request.result))
 
     def reaches(self, path: str) -> bool:
-        return not is_uri(path)
+        return not scheme_of(path)
 
     def check_first_rows(self, settings: Settings | None) -> None:
         """Refuse what the start of local files shows. Without settings, the result's apply."""

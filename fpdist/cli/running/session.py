@@ -10,19 +10,17 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from functools import cached_property
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
-import psutil
 from pyspark import SparkConf, SparkContext
 from pyspark.java_gateway import launch_gateway
 from pyspark.sql import SparkSession
 
 from fpdist.cli.options.request import Request
 from fpdist.cli.running.engine import is_submitted
+from fpdist.engine.machine import total_memory, usable_cores
 from fpdist.errors import FpdistError
 
 _INSTALL_JAVA = (
@@ -129,13 +127,13 @@ def _defaults(request: Request) -> dict[str, str]:
 def _local_settings(request: Request) -> dict[str, str]:
     options = [*_JVM_OPTIONS, *([_NO_OPTIMISING] if _is_small(request.source.path) else [])]
     return {
-        "spark.master": "local[*]",
+        "spark.master": f"local[{usable_cores()}]",
         "spark.app.name": "fpdist",
         "spark.driver.memory": f"{_heap_mb()}m",
         "spark.driver.extraJavaOptions": " ".join(options),
         "spark.python.daemon.module": "fpdist.engine.spark.daemon",
         "spark.sql.artifact.isolation.enabled": "false",  # it too would split the workers
-        "spark.sql.shuffle.partitions": str(os.cpu_count()),
+        "spark.sql.shuffle.partitions": str(usable_cores()),
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
     }
@@ -147,10 +145,7 @@ def _is_small(path: str) -> bool:
 
 def _heap_mb() -> int:
     """Half of the machine or container. The rest is for the Python workers."""
-    memory = psutil.virtual_memory().total
-    with suppress(OSError, ValueError):
-        memory = min(memory, int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return max(memory // 2 >> 20, 1024)
+    return max(total_memory() // 2 >> 20, 1024)
 
 
 def _start_jvm(conf: SparkConf, verbose: bool) -> Any:

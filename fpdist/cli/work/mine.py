@@ -10,10 +10,11 @@ from fpdist.cli.options.shared import flag
 from fpdist.cli.running.job import Job
 from fpdist.cli.terminal import say
 from fpdist.errors import spell
-from fpdist.model.advice import FEW_RULES, why_few_rules
+from fpdist.model.advice.causes import FEW_RULES, why_few_rules
 from fpdist.model.fit import fit
 from fpdist.model.manifest import Manifest
 from fpdist.model.model import Model
+from fpdist.model.options import evidence_columns
 from fpdist.model.saving import write_model
 from fpdist.present.labels import Labels
 from fpdist.present.summaries.mining import of_mining
@@ -71,11 +72,11 @@ def _advice(job: Job, model: Model, run: Manifest) -> Iterator[str]:
 
 
 def _exports(model: Model, run: Manifest, names: pa.Table | None) -> list[Export]:
-    schema = model.schema()
+    schema = model.schema(evidence_columns(model.settings))
     tables = {
         ITEMSETS: LargeTable(model.itemset_batches(), schema.no_itemsets().schema, run.itemsets)
     }
     if run.rules is not None:
-        tables[RULES] = LargeTable(model.rule_batches(), schema.no_rules().schema, run.rules)
+        tables[RULES] = LargeTable(model.rule_batches(schema), schema.no_rules().schema, run.rules)
     findings = Findings(MINING, tables, {"segment_cols": model.settings.segment_cols}, names)
     return [Export.of(findings, name) for name in tables]

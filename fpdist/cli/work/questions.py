@@ -5,40 +5,42 @@ from dataclasses import replace
 from fpdist.cli.running.job import Job
 from fpdist.cli.terminal import say
 from fpdist.cli.work.mine import compile_meanwhile
-from fpdist.model import questions
+from fpdist.model.questions.compare import compare
+from fpdist.model.questions.evaluate import evaluate
+from fpdist.model.questions.related import related
 from fpdist.present.summaries.questions import of_comparison, of_evaluation, of_related
 from fpdist.settings import Settings
 
 
-def evaluate(job: Job, k: int | None, fill: bool) -> None:
+def run_evaluate(job: Job, k: int | None, fill: bool) -> None:
     job.check_destinations()
     model = job.open_result()
     (baskets,) = job.read(model.settings, model.manifest.input)
     job.log.stage("evaluate")
     if k:  # the hit rate reads them again
         baskets = replace(baskets, batches=baskets.batches.persist())
-    findings = questions.evaluate(model, baskets, k, fill, job.request.min_baskets)
+    findings = evaluate(model, baskets, k, fill, job.request.min_baskets)
     job.deliver(findings, [baskets])
     say(of_evaluation(findings.record), job.written)
 
 
-def compare(job: Job, settings: Settings) -> None:
+def run_compare(job: Job, settings: Settings) -> None:
     on_stage = compile_meanwhile(job, settings)
     job.check_destinations()
     item_info = job.read_item_table()
     before, after = job.read(settings)
     least = job.request.min_baskets
-    findings = questions.compare(
+    findings = compare(
         before, after, settings, item_info=item_info, min_baskets=least, on_stage=on_stage
     )
     job.deliver(findings, [before, after])
     say(of_comparison(findings), job.written)
 
 
-def related(job: Job, k: int, by: str) -> None:
+def run_related(job: Job, k: int, by: str) -> None:
     job.check_destinations()
     model = job.open_result()
     job.log.stage("find the partners")
-    findings = questions.related(model, k, by)
+    findings = related(model, k, by)
     job.deliver(findings)
     say(of_related(findings, len(model.dictionary)), job.written)

@@ -14,8 +14,7 @@ from fpdist.columns import ITEMS
 from fpdist.engine.parquet import Output
 from fpdist.errors import DataError
 from fpdist.inputs.secrets import redact
-from fpdist.model.questions import check_types
-from fpdist.model.scoring import Scoring, key_of
+from fpdist.model.questions.recommend import Scoring
 from fpdist.present.wording import counted
 from fpdist.store.exports.names import names_of
 from fpdist.store.exports.table import Export
@@ -33,9 +32,8 @@ def run(job: Job, top: int, fill: bool) -> None:
     job.check_destinations()
     model = job.open_result()
     (baskets,) = job.read(model.settings, model.manifest.input, keep_key=True)
-    check_types(model, baskets)
-    key = key_of(baskets, request.has_exports)
-    scoring = Scoring(model.shared_scorer, top, fill, baskets.schema, key)
+    scoring = Scoring.of(model, baskets, top, fill, flat=request.has_exports)
+    key = scoring.key
 
     with job.publishing([baskets]) as staged:
         job.log.stage("recommend")

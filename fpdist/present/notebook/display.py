@@ -1,18 +1,17 @@
 """How a result and a comparison show themselves: a few sentences, and their leading rows."""
 
 import html
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import reduce
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import pyarrow as pa
 
-from fpdist.arrays.rules import RuleArray
 from fpdist.columns import ANTECEDENT, CONSEQUENT, FREQ, ITEMS
-from fpdist.errors import LimitError, spell
-from fpdist.model.advice import why_few_rules
-from fpdist.model.model import Model, top_rules
+from fpdist.errors import LimitError, Spelling, spell
+from fpdist.model.advice.causes import why_few_rules
+from fpdist.model.best import count_rules
+from fpdist.model.model import Model
 from fpdist.present.labels import Labels
 from fpdist.present.mirrors import with_mirrors
 from fpdist.present.notebook.frames import ITEM_COLUMNS
@@ -47,7 +46,8 @@ class Display:
         return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
-def of_model(model: Model) -> Display:
+def of_model(model: Model, spelling: Spelling) -> Display:
+    """It never mines again, and makes no rules if that might take long."""
     run, settings = model.manifest, model.settings
     where = f"at count {run.min_count:,}" if run.min_count else f"in {run.segments:,} segments"
     found = counted(run.itemsets, f"{settings.target} itemset")
@@ -57,16 +57,16 @@ def of_model(model: Model) -> Display:
     try:
         number, top = count_rules(model)
     except LimitError as error:
-        return Display(found, str(error))
+        return Display(found, spell(error.message, spelling))
     found += f", and {counted(number, 'rule')} at confidence {settings.min_confidence:g}"
     found += f" and significance {settings.significance:g}" if settings.significance else ""
     extra = [name for name in ("adjusted_lift", "extra_value") if name in settings.basket_measures]
-    schema = replace(model.schema(), measures=(FREQ, "confidence", "lift", *extra))
+    schema = model.schema((FREQ, "confidence", "lift", *extra))
     best = _without_mirrors(pa.table(schema.rule_batch(top)), settings.segment_cols)
     by = "extra value" if settings.value_col else "baskets beyond chance"
     tables = [(f"The first by {by}, without their mirror images", best)]
-    advice = why_few_rules(model, number)
-    return Display(found, advice and spell(advice, str), tables, model.names)
+    advice = why_few_rules(model, number, may_mine=False)
+    return Display(found, advice and spell(advice, spelling), tables, model.names)
 
 
 def of_comparison(findings: Findings) -> Display:
@@ -99,20 +99,6 @@ def of_tables(findings: Findings, rows: int = SHOWN_ROWS) -> Display:
         for (name, table), size in zip(findings.tables.items(), sizes, strict=True)
     ]
     return Display(headline, None, tables, findings.names)
-
-
-def count_rules(model: Model) -> tuple[int, RuleArray]:
-    """How many rules there are, and the best, without keeping the others."""
-    dictionary = model.dictionary
-
-    def add(one: tuple[int, RuleArray], other: tuple[int, RuleArray]) -> tuple[int, RuleArray]:
-        return one[0] + other[0], top_rules(dictionary, [one[1], other[1]])
-
-    def task(blocks: Iterator[RuleArray]) -> list[tuple[int, RuleArray]]:
-        return [reduce(add, ((len(rules), rules) for rules in blocks), nothing)]
-
-    nothing = 0, RuleArray.concat([])
-    return reduce(add, model.rules().map_partitions(task).collect(), nothing)
 
 
 def _without_mirrors(rules: pa.Table, segment_cols: Sequence[str]) -> pa.Table:

@@ -3,21 +3,19 @@
 `assets/kinds.js` has the other half of each: what follows from these columns, and the wording.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from fpdist.arrays.dictionary import ItemDictionary
-from fpdist.arrays.families import expand
 from fpdist.arrays.itemsets import ItemsetArray
 from fpdist.arrays.rules import RuleArray
 from fpdist.columns import CONSEQUENT_VALUE, EXTRA_VALUE, VALUE
 from fpdist.engine.dataset import Dataset
-from fpdist.fpgrowth.rank import lengths
+from fpdist.engine.top import top
 from fpdist.measures import ALWAYS, MEASURES, SHORTHANDS, Counts
 from fpdist.model.model import Model
 from fpdist.present.report.choose import SIDES, Choice, choose
@@ -75,21 +73,12 @@ def changes(
 def commonest_itemsets(model: Model) -> pa.Table | None:
     """The most frequent itemsets of two items or more, for a page without rules."""
 
-    def commonest(tables: Iterator[pa.Table]) -> list[pa.Table]:
-        best: list[pa.Table] = []
-        for table in tables:
-            pool = pa.concat_tables([*best, table])
-            best = [pool.take(pc.sort_indices(pool, [("freq", "descending")])[:MOST_ITEMSETS])]
-        return best
+    def commonest(blocks: list[ItemsetArray]) -> ItemsetArray:
+        sets = ItemsetArray.concat(blocks)
+        return sets.take(np.argsort(-sets.counts, kind="stable")[:MOST_ITEMSETS])
 
-    def longer(itemsets: ItemsetArray) -> pa.Table:
-        table = pa.table({"items": _lists(itemsets), "freq": itemsets.counts})
-        return table.filter(itemsets.lengths > 1)
-
-    limits = lengths(model.settings)
-    expanded = model.itemsets().families.flat_map(lambda families: expand(families, *limits))
-    parts = expanded.map(lambda block: longer(block[0])).map_partitions(commonest).collect()
-    return next(iter(commonest(iter(parts))), None)
+    best = top(model.expanded_itemsets(shortest=2), commonest)
+    return pa.table({"items": _lists(best), "freq": best.counts}) if len(best) else None
 
 
 def _by_strength(rules: pa.Table) -> list[list[Array]]:

@@ -1,6 +1,6 @@
 """Tables of recommendations, in which each basket keeps its key."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +11,9 @@ from fpdist.columns import ITEMS, key_column, segment_column
 from fpdist.engine.dataset import Broadcast
 from fpdist.errors import UsageError
 from fpdist.inputs.baskets import Baskets
-from fpdist.rules.recommend import BEST_SELLER, FIELDS, Scorer
+from fpdist.model.model import Model
+from fpdist.model.questions.new_baskets import check_types
+from fpdist.rules.recommend import BEST_SELLER, FIELDS, Scorer, check_k
 from fpdist.store.kinds import RECOMMENDATIONS
 
 RANK = "rank"
@@ -19,23 +21,40 @@ RANK = "rank"
 
 @dataclass(frozen=True)
 class Scoring:
+    """What a task needs to turn batches of baskets into rows of recommendations."""
+
     scorer: Broadcast[Scorer]
     top: int
     fill: bool
     schema: pa.Schema
+    """Of the baskets, with plain types."""
     key: dict[str, str]
     """The columns that tell a basket: from the user's name for each to the inner one."""
 
+    @classmethod
+    def of(cls, model: Model, baskets: Baskets, top: int, fill: bool, flat: bool) -> "Scoring":
+        """With `flat`, the key must not clash with the columns of `flat` either."""
+        check_k(top)
+        check_types(model, baskets)
+        key = _key(baskets, flat)
+        return cls(model.shared_scorer, top, fill, baskets.schema, key)
+
     def plain(self, baskets: pa.RecordBatch) -> pa.RecordBatch:
+        """The baskets in exactly the schema's types."""
         columns = [baskets[field.name].cast(field.type) for field in self.schema]
         return pa.record_batch(columns, schema=self.schema)
 
     def nested(self, baskets: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
         """A row for each basket. No baskets give one empty batch, which has the columns."""
-        scorer, first, baskets = self.scorer.value, 0, self.plain(baskets)
-        runs = [pa.array([], scorer.column_type(self.top, self.fill))]
-        for offers in scorer.column(pa.table(baskets), self.top, self.fill) if baskets else runs:
-            some, first = baskets.slice(first, len(offers)), first + len(offers)
+        scorer, baskets = self.scorer.value, self.plain(baskets)
+        # They come in runs, since the recommendations can be far larger than their baskets.
+        runs: Iterable[pa.Array] = [pa.array([], scorer.column_type(self.top, self.fill))]
+        if len(baskets):
+            runs = scorer.column(pa.table(baskets), self.top, self.fill)
+        done = 0
+        for offers in runs:
+            some = baskets.slice(done, len(offers))
+            done += len(offers)
             columns = [some[name] for name in (*self.key.values(), ITEMS)]
             yield pa.record_batch([*columns, offers], [*self.key, ITEMS, RECOMMENDATIONS])
 
@@ -52,7 +71,7 @@ class Scoring:
             )
 
 
-def key_of(baskets: Baskets, is_flat: bool) -> dict[str, str]:
+def _key(baskets: Baskets, is_flat: bool) -> dict[str, str]:
     key = {name: key_column(index) for index, name in enumerate(baskets.key_cols)}
     key |= {name: segment_column(index) for index, name in enumerate(baskets.segment_cols)}
     taken = [ITEMS, RECOMMENDATIONS, *([RANK, *FIELDS, BEST_SELLER] if is_flat else [])]

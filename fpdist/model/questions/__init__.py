@@ -1,0 +1,1 @@
+"""What can be asked of a model. Each interface asks through these functions."""

@@ -13,9 +13,9 @@ from fpdist.inputs.spark.columns import concrete, items_field
 from fpdist.ml.frames import Frames, baskets_in, item_table
 from fpdist.ml.model import FPGrowthModel, files_for
 from fpdist.ml.params import FPGrowthParams, add_setters
-from fpdist.model.questions.compare import compare
 from fpdist.model.fit import fit
 from fpdist.model.options import basket_columns
+from fpdist.model.questions.compare import compare
 from fpdist.present.notebook import display
 from fpdist.present.pages import Path, report_on
 from fpdist.present.report import DEFAULT_RULES

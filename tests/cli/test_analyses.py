@@ -56,10 +56,10 @@ def test_evaluate(fpdist, mined, tmp_path):
     assert "Hit rate" not in said
     found = exported(tmp_path / "out/rules.jsonl")
     assert [(r["antecedent_names"], r["freq"], r["confidence"], r["value"]) for r in found] == [
-        (["gin"], 0, None, 0),
-        (["tonic"], 0, None, 0),
         (["=Whole milk"], 60, 1.0, 240),
         (["tea"], 60, 0.2, 240),
+        (["gin"], 0, None, 0),
+        (["tonic"], 0, None, 0),
     ]
     assert len(rows(tmp_path / "out/rules")) == 4
     assert "week2.csv" in (tmp_path / "page.html").read_text()

@@ -90,7 +90,7 @@ def test_a_large_table_is_whole_and_best_first(fpdist, shop, tmp_path):
     ways = {
         "itemsets": lambda r: (r["store"], -r["freq"], r["items"]),
         "rules": lambda r: (
-            *(r["store"], -r["lift"], -r["confidence"], -r["support"]),
+            *(r["store"], -round(r["freq"] * (1 - 1 / r["lift"]), 6), -r["freq"], -r["confidence"]),
             *(r["antecedent"], r["consequent"]),
         ),
     }

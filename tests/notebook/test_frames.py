@@ -99,6 +99,8 @@ def test_one_table_is_compared_by_two_conditions(baskets, comparison):
 def test_baskets_without_values_can_be_evaluated():
     result = fpdist.mine(pa.table({"items": [[1, 2]], "paid": [[3.0, 4.0]]}), value_col="paid")
     later = pa.table({"items": [[1, 2], [1]]})
-    with pytest.raises(UsageError, match="give value_col=None"):
-        result.evaluate(later)
+    with pytest.warns(UserWarning, match="evaluated without values"):
+        assert "value" not in result.evaluate(later).column_names
+    with pytest.raises(UsageError, match="value_col"):
+        result.evaluate(later, value_col="paid")
     assert sorted(result.evaluate(later, value_col=None)["confidence"].to_pylist()) == [0.5, 1]

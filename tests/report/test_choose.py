@@ -65,7 +65,7 @@ def best_by_item(model, table, sides, depth):
 
 def test_every_item_has_its_best_rules_as_far_as_there_is_room(model):
     everything = mined_rules(model, 10**6).choice.rules
-    assert len(everything) == model.persisted_rules[1] > 5000
+    assert len(everything) == sum(model.rules().map(len).collect()) > 5000
 
     tight = mined_rules(model, 70).choice.rules
     assert len(tight) == 70

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from fpdist.arrays.baskets import Encoding, encode, in_blocks
 from fpdist.arrays.dictionary import ItemDictionary
-from fpdist.arrays.families import as_families
+from fpdist.arrays.families import Families, as_families
 from fpdist.arrays.itemsets import ItemsetArray
 from fpdist.arrays.rules import RuleArray
 from fpdist.columns import ANTECEDENT, CONSEQUENT, FREQ, ITEMS, VALUE, WEIGHT
@@ -35,7 +35,7 @@ class Decoder:
     def itemsets(self, batches: Dataset[pa.RecordBatch], settings: Settings) -> Itemsets:
         """From items and freq. Each becomes a family of its own, as if it had just been mined."""
 
-        def as_mined(rows: pa.Table) -> Mined[ItemsetArray]:
+        def as_mined(rows: pa.Table) -> Mined[Families]:
             return Mined(as_families(self._counted_itemsets(rows), optional=False))
 
         mined = self._blocks(batches, kinds.ITEMSETS, [ITEMS, FREQ], as_mined)

@@ -1,5 +1,6 @@
 """What was mined, with which thresholds, in words for a reader who has never run fpdist."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -28,6 +29,11 @@ ITEMS_LISTED = 10
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def singular(title: str) -> str:
+    """Of a figure's title, such as "changed rules" or "baskets before"."""
+    return re.sub(r"\b(basket|segment|item|combination|rule)s\b", r"\1", title)
 
 
 def percent(share: float) -> str:

@@ -1,5 +1,6 @@
 """What the command settles before it starts Spark."""
 
+import re
 import sys
 
 import pytest
@@ -30,6 +31,14 @@ def test_help_has_every_parameter_and_imports_no_engine():
     assert all(flag(name) in output for name in PARAMETERS)
     assert "`" not in output
     assert not [name for name in ("pyspark", "numba", "pyarrow") if name in output]
+
+
+def test_help_opens_with_the_dozen_options_that_most_runs_need():
+    output = CliRunner().invoke(main, ["mine", "--help"]).output
+    listed = re.findall(r"^  (?:-o, )?(--[\w-]+)", output, re.MULTILINE)
+    assert len(listed) == len(set(listed))
+    assert {"--output", "--basket-col", "--min-support", "--report"} < set(listed[:12])
+    assert f"  {listed[11]}" in output.partition("What to mine:")[0]
 
 
 @pytest.mark.parametrize(

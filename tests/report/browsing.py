@@ -50,3 +50,12 @@ def items_shown(page, side=".item"):
 
 def fits_the_window(page):
     page.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth")
+
+
+def unexplained(page):
+    """The headings of figures that are not among the glossary's terms."""
+    terms = page.locator("#glossary dt").all_text_contents()
+    known = {term for entry in terms for term in entry.lower().split(" and ")}
+    _, *headings = page.locator("#rules th button").all_text_contents()
+    stems = (heading.lower().removesuffix(" before").removesuffix(" after") for heading in headings)
+    return [stem for stem in stems if stem not in known]

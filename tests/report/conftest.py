@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -10,7 +11,8 @@ from fpdist.report.page import render
 def browser():
     chromium = shutil.which("chromium")
     if not chromium:
-        pytest.skip("there is no chromium on PATH")
+        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        stop("there is no chromium on PATH")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:

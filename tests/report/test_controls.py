@@ -3,7 +3,15 @@
 import pytest
 
 import fpdist
-from tests.report.browsing import chart, column, download, fits_the_window, items_shown, rules
+from tests.report.browsing import (
+    chart,
+    column,
+    download,
+    fits_the_window,
+    items_shown,
+    rules,
+    unexplained,
+)
 
 CHIPS = "TORTILLA/NACHO CHIPS"
 BASKETS = (
@@ -220,3 +228,35 @@ def test_it_prints_the_filtered_rules_and_no_controls(page):
         page.evaluate("dispatchEvent(new Event('afterprint'))")
         page.emulate_media(media="screen")
     assert len(rules(page)) == 15
+
+
+def test_a_comma_in_a_number_is_read_as_people_mean_it(page):
+    def read_as(name, typed):
+        page.click("#clear")
+        page.locator(f"[name={name}]").press_sequentially(typed)
+        return page.text_content("#filters-in-words")
+
+    assert read_as("lift", "2,5") == read_as("lift", "2.5") == "Lift ≥ 2.50"
+    assert read_as("freq", "1,000") == "Count ≥ 1,000"
+    assert read_as("least", "2,5") == "Support ≥ 2.5%"
+    assert read_as("lift", "lots") == ""
+    assert page.get_attribute("[name=lift]", "aria-invalid") == "true"
+
+
+def test_the_focus_is_never_under_the_pager(page):
+    page.set_viewport_size({"width": 1280, "height": 800})
+    page.evaluate("scrollTo(0, 0)")
+    page.focus("#download")
+    is_on_top = """() => {
+        const box = document.activeElement.getBoundingClientRect();
+        const there = document.elementFromPoint(box.left + box.width / 2, box.bottom - 2);
+        return there === document.activeElement;
+    }"""
+    for _ in range(page.locator("#rules button").count()):
+        page.keyboard.press("Tab")
+        assert page.evaluate(is_on_top)
+    assert page.evaluate("scrollY") > 800
+
+
+def test_the_glossary_has_every_measure_shown(page):
+    assert unexplained(page) == []

@@ -1,5 +1,7 @@
 """Levels and value, an evaluation and a comparison. The figures are worked out from the baskets."""
 
+import re
+
 import pyarrow as pa
 import pytest
 from click.testing import CliRunner
@@ -16,7 +18,7 @@ from fpdist.present.report.folders import page_of_folder
 from fpdist.present.report.page import page_of, page_of_findings
 from fpdist.settings import Settings
 from fpdist.store.write import write_findings
-from tests.report.browsing import chart, column, dots, download, fits_the_window, rules
+from tests.report.browsing import chart, column, dots, download, fits_the_window, rules, unexplained
 
 PRODUCTS = {
     "item": [1, 2, 3, 4],
@@ -63,6 +65,8 @@ def test_value_leads_and_lift_is_adjusted(open_html):
     assert float(download(page)[0]["extra_value"]) == pytest.approx(300)
     assert "allows for basket size" in page.text_content("#trust")
     assert "at most 5%" in page.text_content("#trust")
+    assert unexplained(page) == []
+    assert "values do not add up" in page.text_content("#glossary")
     for width in [1400, 1160, 740]:
         page.set_viewport_size({"width": width, "height": 800})
         fits_the_window(page)
@@ -106,6 +110,8 @@ def test_an_evaluation_stands_beside_the_mined_figures(open_html):
     page.select_option("[name=outcome]", "never fired")
     [row] = download(page)
     assert (row["freq"], row["confidence"], row["mined_confidence"]) == ("0", "", "1")
+    assert row["outcome"] == "never fired"
+    assert unexplained(page) == []
 
 
 @pytest.fixture(scope="module")
@@ -147,6 +153,50 @@ def test_a_comparison_shows_what_changed(comparison, open_html):
     [row] = download(page)
     assert (row["shop"], row["items"], row["freq_after"]) == ("north", "{milk, tea}", "20")
     assert chart(page, "#network").is_hidden()
+
+
+@pytest.mark.slow
+def test_an_item_that_changed_by_itself_shows_its_change(comparison, open_html):
+    page = open_html(page_of_findings(comparison).html)
+    page.fill("[name=picked]", "jam")
+    assert page.text_content("#own-changes") == (
+        "Of all baskets in north, those with jam were 63.3% before (190 baskets) and 40% after "
+        "(120 baskets)."
+    )
+    assert "The result has none" not in page.inner_text("main")
+    assert "There are changed combinations with it" in page.text_content("#why")
+
+
+@pytest.mark.slow
+def test_a_bound_and_an_outcome_keep_their_meaning_in_the_other_table(comparison, open_html):
+    def show(table):
+        page.select_option("[name=table]", label=table)
+        assert unexplained(page) == []
+        return page.text_content("#filters-in-words").partition(" · ")[2], page.inner_text("#count")
+
+    page = open_html(page_of_findings(comparison).html)
+    page.select_option("[name=outcome]", "fell")
+    page.select_option("[name=measure]", "change")
+    page.fill("[name=most]", "-50")
+    filters = "Outcome: fell · Change ≤ -50 pts"
+    assert show("Changed combinations") == (filters, "0 of 2 changed combinations")
+    assert show("Changed rules") == (filters, "2 changed rules")
+
+    page.select_option("[name=measure]", "confidence_after")
+    page.fill("[name=most]", "5")
+    assert show("Changed combinations") == ("Outcome: fell", "2 changed combinations")
+    assert "not in this table" in page.inner_text("[name=measure] option:checked")
+    page.reload()
+    assert show("Changed rules")[0] == "Outcome: fell · Confidence after ≤ 5.0%"
+
+
+def test_one_of_a_thing_is_in_the_singular():
+    html = page_of(fpdist.mine([["a"]])._model).html
+    assert re.findall("<dt>([^<]*)</dt><dd>1</dd>", html) == [
+        "basket",
+        "frequent item",
+        "combination",
+    ]
 
 
 def test_the_command_opens_a_comparison(comparison, tmp_path):

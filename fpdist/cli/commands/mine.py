@@ -13,6 +13,11 @@ from fpdist.store.kinds import MINING
 @click.command(
     cls=shared.Sectioned,
     short_help="Find frequent itemsets and association rules.",
+    usual=[
+        *("output", "basket_cols", "item_col", "customer_col"),
+        *("min_support", "min_count", "min_confidence", "max_length", "significance"),
+        *("export", "report", "overwrite"),
+    ],
     sections={
         "What to mine": shared.MINING,
         "Input": shared.INPUT,

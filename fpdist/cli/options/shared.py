@@ -1,7 +1,7 @@
 """The options that the commands share, derived from the dataclasses that declare them."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import MISSING, Field, fields
 from typing import Any
 
@@ -25,18 +25,25 @@ def flag(name: str) -> str:
 
 
 class Sectioned(click.Command):
-    """A command whose help lists its options under headings."""
+    """A command whose help lists its options under headings.
 
-    def __init__(self, *, sections: Mapping[str, list[click.Option]], **rest: Any) -> None:
+    Those named in `usual` are taken out of their sections, and come first.
+    """
+
+    def __init__(
+        self, *, sections: Mapping[str, list[click.Option]], usual: Sequence[str] = (), **rest: Any
+    ) -> None:
         super().__init__(**rest)
-        self.sections = sections
-        self.params += [option for options in sections.values() for option in options]
+        by_name = {option.name: option for options in sections.values() for option in options}
+        self.params += by_name.values()
+        self.sections = {"Most runs need only these": [by_name[name] for name in usual]}
+        self.sections |= {heading: without(some, *usual) for heading, some in sections.items()}
 
     def format_options(self, context: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, options in self.sections.items():
-            records = [option.get_help_record(context) for option in options]
-            with formatter.section(heading):
-                formatter.write_dl(list(filter(None, records)))
+            if records := list(filter(None, (each.get_help_record(context) for each in options))):
+                with formatter.section(heading):
+                    formatter.write_dl(records)
 
 
 def option(name: str, help: str, kind: Any = str, **traits: Any) -> click.Option:

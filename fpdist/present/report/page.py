@@ -95,6 +95,7 @@ def filled(template: str, scripts: Sequence[str] = (), **values: Any) -> Page:
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     templates.filters |= {"counted": wording.counted, "percent": wording.percent}
+    templates.filters["singular"] = wording.singular
     values |= {"version": __version__, "style": _asset("page.css")}
     if scripts:
         values["library"] = get_plotlyjs()
@@ -110,6 +111,8 @@ def _checked(rules: int) -> int:
 
 def _page(outline: Outline) -> Page:
     content = Content(outline)
+    columns = {name for table in content.tables for name, _ in table["columns"]}
+    asked_for = {name for table in outline.tables for name in table.shown}
     return filled(
         "page.html",
         SCRIPTS.split(),
@@ -117,9 +120,7 @@ def _page(outline: Outline) -> Page:
         segment_cols=outline.settings.segment_cols,
         held=sum(table.held for table in outline.tables),
         found=sum(table.found for table in outline.tables),
-        glossary=glossary(
-            outline.kind, {name for table in content.tables for name, _ in table["columns"]}
-        ),
+        glossary=glossary(outline.kind, columns, asked_for),
         content=content,
     )
 

@@ -13,7 +13,7 @@ import pyarrow as pa
 from fpdist.arrays.dictionary import ItemDictionary
 from fpdist.arrays.itemsets import ItemsetArray
 from fpdist.arrays.rules import RuleArray
-from fpdist.columns import CONSEQUENT_VALUE, EXTRA_VALUE, VALUE
+from fpdist.columns import ADJUSTED_LIFT, CONSEQUENT_VALUE, CUSTOMERS, EXTRA_VALUE, VALUE
 from fpdist.engine.dataset import Dataset
 from fpdist.engine.top import top
 from fpdist.measures import ALWAYS, MEASURES, SHORTHANDS, Counts
@@ -59,14 +59,18 @@ def mined_rules(model: Model, limit: int) -> PageTable:
 
 def evaluated_rules(rules: Dataset[pa.Table], dictionary: ItemDictionary, limit: int) -> PageTable:
     choice = choose(rules, _by_success_and_failure, dictionary, limit)
-    return PageTable("evaluated", choice, ["change", "support", VALUE, CONSEQUENT_VALUE])
+    return PageTable(
+        "evaluated", choice, ["change", "support", ADJUSTED_LIFT, VALUE, CONSEQUENT_VALUE]
+    )
 
 
 def changes(
     name: str, rows: Dataset[pa.Table], dictionary: ItemDictionary, limit: int
 ) -> PageTable:
     """Of the itemsets or the rules."""
-    shown = [f"{stem}_{when}" for stem in ("lift", VALUE) for when in ("before", "after")]
+    shown = [
+        f"{stem}_{when}" for stem in ("lift", CUSTOMERS, VALUE) for when in ("before", "after")
+    ]
     return PageTable(f"changed_{name}", choose(rows, _by_change, dictionary, limit), shown)
 
 

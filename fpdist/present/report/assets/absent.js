@@ -7,6 +7,13 @@ const UNLISTED = DATA.unlistedItems
     ? "An item that is in too few baskets, or was ignored, has no rules."
     : "That goes for the rows left off this page too, if there are any.";
 
+/** In a comparison, what has not changed in one table may have in the other. */
+function inOtherTable(table, items, segment) {
+  const has = (other) => items.some((item) => rulesFound(other, item, SIDES, segment) > 0);
+  const other = TABLES.find((each) => each !== table && has(each));
+  return other && `There are ${other.noun}s with it. Choose those under Show.`;
+}
+
 /** A verdict, and its cause. */
 function whyEmpty({ table, wanted, segment }) {
   const none = [`No ${table.noun} passes these filters.`];
@@ -18,13 +25,19 @@ function whyEmpty({ table, wanted, segment }) {
   if (!held.length) return [leftOff, `There are ${whole(found)}${where}. ${SEE_THEM}`];
 
   for (const { text, items, sides } of wanted) {
-    if (!items.length) return [none, `No item fits “${text.trim()}”. ${UNLISTED}`];
+    if (!items.length) {
+      const cause = isCode(text) ? "No item has this code:" : "No item fits";
+      return [none, `${cause} “${text.trim()}”. ${UNLISTED}`];
+    }
     if (held.some(having({ items, sides }))) continue;
     const rules = items.reduce((sum, item) => sum + rulesFound(table, item, sides, segment), 0);
     const subject = items.length > 1 ? `an item that fits “${text.trim()}”` : spoken(items[0]);
     const side = sides.length > 1 ? "" : ` on the “${sides[0] === "antecedent" ? "if" : "then"}” side`;
     const these = `${where} with ${subject}${side}`;
-    if (rules === 0) return [`There is no ${table.noun}${these}.`, "None was left off this page."];
+    if (rules === 0) {
+      const hint = inOtherTable(table, items, segment) ?? "None was left off this page.";
+      return [`There is no ${table.noun}${these}.`, hint];
+    }
     // A rule with two of the items would be counted twice.
     const many = items.length > 1 ? `${table.noun}s` : counted(rules, table.noun);
     if (rules > 0) return [leftOff, `The result has ${many}${these}. ${SEE_THEM}`];

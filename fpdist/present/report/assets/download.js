@@ -21,6 +21,7 @@ function download({ table, rules }) {
     ...sides("", DATA.items),
     ...(DATA.named ? sides("_names", DATA.labels) : []),
     ...[...table.columns].map(([name, { of }]) => [name, (r) => (Number.isNaN(of(r)) ? "" : of(r))]),
+    ...(table.outcomes ? [["outcome", (rule) => textCell(rule.outcome)]] : []),
   ]);
   const segments = DATA.segmentCols.map((name, column) => [
     own.has(name) ? `segment_${name}` : name,

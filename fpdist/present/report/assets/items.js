@@ -13,16 +13,14 @@ function spelling(text) {
     exact: text.replace(/[\r\n]/g, ""), // as a text field holds it
     folded: folded(text).trim(),
     words,
+    numbers: folded(text).match(/\d+/g) ?? [],
     joined: words.join(""),
     sorted: [...words].sort().join(" "),
   };
 }
 
-/** Each item's label and code, and both as one text. */
-const SPELLINGS = DATA.labels.map((name, item) => {
-  const code = DATA.items[item];
-  return (name === code ? [name] : [name, code, `${name} ${code}`]).map(spelling);
-});
+/** One word with a digit in it. Codes that differ in any way belong to different products. */
+const isCode = (text) => /\d/.test(text) && /^[\p{L}\p{N}_./-]+$/u.test(text.trim());
 
 /** Whether `fits` holds for some run of the words, written without spaces. */
 const someRun = (words, fits) =>
@@ -45,46 +43,75 @@ const FITS = [
   byWords((word, part) => word.startsWith(part)),
   (typed, name) => typed.folded && name.folded.includes(typed.folded),
 ];
-const WHOLE_WORDS = 3;
+const [ALL_OF_IT, WHOLE_WORDS, ANY_PART] = [2, 3, 5]; // places in FITS
+
+/** Each item's label and code, and both as one text, each with the loosest fit for a typed number. */
+const SPELLINGS = DATA.labels.map((name, item) => {
+  const code = DATA.items[item];
+  const alone = (text) => ({ ...spelling(text), loosest: isCode(text) ? ALL_OF_IT : ANY_PART });
+  if (name === code) return [alone(name)];
+  return [
+    { ...spelling(name), loosest: ANY_PART },
+    alone(code),
+    { ...spelling(`${name} ${code}`), loosest: WHOLE_WORDS, needsSeveralWords: true },
+  ];
+});
 
 /** The items that fit the text: a list for each of `FITS`. */
 function itemsByFit(text) {
   const [typed, found] = [spelling(text), FITS.map(() => [])];
+  const severalWords = /\S\s+\S/.test(text);
+  // Part of a number is another number: 52318 does not fit 6552318.
+  const hasTheNumbers = (name) => typed.numbers.every((number) => name.numbers.includes(number));
+  const fitsAt = (place) => (name) =>
+    (place <= name.loosest || !typed.numbers.length) &&
+    (severalWords || !name.needsSeveralWords) &&
+    FITS[place](typed, name) &&
+    hasTheNumbers(name);
   SPELLINGS.forEach((names, item) => {
-    found[FITS.findIndex((fits) => names.some((name) => fits(typed, name)))]?.push(item);
+    found[FITS.findIndex((_, place) => names.some(fitsAt(place)))]?.push(item);
   });
   return found;
 }
 
-const closest = (lists) => lists.find((items) => items.length) ?? [];
+const itemsFitting = (text) => itemsByFit(text).flat();
+const SEPARATORS = [",", /(?:^|\s)(?:and|&|\+)(?:\s|$)/i];
 
-/** What an item box means: the `items` that fit best, and the `others` that fit less well. */
-function itemsMeant(text) {
-  const found = itemsByFit(text);
-  const items = closest(found);
-  return { text, items, others: found.filter((list) => list !== items).flat() };
+/** The text, cut at each comma and each "and" that is not within an item's name. */
+function parts(text) {
+  const inName = (part) => SPELLINGS.some(([name]) => name.folded.includes(folded(part).trim()));
+  const cut = (pieces, at) => pieces.flatMap((piece) => (inName(piece) ? piece : piece.split(at)));
+  return SEPARATORS.reduce(cut, [text]);
 }
 
-/** What a search means: its phrases, each the longest run of words that one item fits. */
-function phrasesMeant(text) {
-  const fitting = (words) => {
-    const found = itemsByFit(words.join(" "));
-    return closest([found.slice(0, WHOLE_WORDS + 1).flat(), ...found.slice(WHOLE_WORDS + 1)]);
-  };
-  // A comma parts two phrases, unless it is in an item's name.
-  const inName = SPELLINGS.some(([name]) => name.folded.includes(folded(text).trim()));
+/** The text as phrases, each the longest run of words that one item fits. */
+function phrasesIn(text) {
   const phrases = [];
-  for (const part of inName ? [text] : text.split(",")) {
+  for (const part of parts(text)) {
     const words = part.split(/\s+/).filter(Boolean);
     while (words.length) {
-      let [length, items] = [1, fitting(words.slice(0, 1))];
-      for (; length < words.length; length++) {
-        const fewer = fitting(words.slice(0, length + 1));
-        if (!fewer.length) break;
-        items = fewer;
-      }
-      phrases.push({ text: words.splice(0, length).join(" "), items });
+      let length = 1;
+      while (length < words.length && itemsFitting(words.slice(0, length + 1).join(" ")).length) length++;
+      phrases.push(words.splice(0, length).join(" "));
     }
   }
   return phrases;
+}
+
+/** What a search means: for each phrase, all the items that fit it, however loosely. */
+const searchMeant = (text) => phrasesIn(text).map((phrase) => ({ text: phrase, items: itemsFitting(phrase) }));
+
+/**
+ * What an item box means: one item or, if none fits all of the text, one for each phrase.
+ *
+ * Each has the `items` that fit best, the `others` that fit less well, and the box's text as it
+ * would be `withChoice` of one of those.
+ */
+function boxMeant(text) {
+  const phrases = itemsFitting(text).length ? [text] : phrasesIn(text);
+  return phrases.map((phrase, place) => {
+    const [items = [], ...others] = itemsByFit(phrase).filter((list) => list.length);
+    const withChoice = (item) => phrases.map((each, at) => (at === place ? label(item) : each)).join(", ");
+    return { text: phrase, items, others: others.flat(), withChoice };
+  });
 }

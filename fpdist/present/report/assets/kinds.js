@@ -17,18 +17,20 @@ function ruleSentence(rule, baskets) {
   const adjusted = rule.adjusted_lift
     ? ` and ${times(rule.adjusted_lift)} that of baskets of like size`
     : "";
+  const who = rule.customers ? ` Those were the baskets of ${counted(rule.customers, "customer")}.` : "";
   const worth = Number.isFinite(rule.consequent_value) && rule.freq
     ? ` In those ${whole(rule.freq)}, ${all(rule.consequent)} came to ${money(rule.consequent_value)}.`
     : "";
   return (
     `Of the ${counted(rule.antecedent_freq, baskets)}${place(rule)} with ${all(rule.antecedent)}, ` +
     `${whole(rule.freq)} (${share(rule.confidence)}) also had ${all(rule.consequent)}` +
-    `${rate}${adjusted}.${worth}`
+    `${rate}${adjusted}.${worth}${who}`
   );
 }
 
 const MINED = {
   noun: "rule",
+  noneAtAll: "The result has none.",
   derived({ freq, antecedent_freq, consequent_freq, baskets }) {
     return {
       support: freq / baskets,
@@ -37,9 +39,9 @@ const MINED = {
       extra_baskets: freq - (antecedent_freq * consequent_freq) / baskets,
     };
   },
-  main: ["freq", "support", "confidence", "lift", "adjusted_lift", "extra_baskets", "extra_value"],
+  main: ["freq", "customers", "support", "confidence", "lift", "adjusted_lift", "extra_baskets", "extra_value"],
   leads: ["extra_value", "extra_baskets"],
-  floors: ["confidence", "lift", "freq"],
+  floors: ["confidence", "lift", "freq", "customers"],
   chart: { title: "How common, how reliable", x: "support", y: "confidence", colour: "lift" },
   sentence: (rule) => ruleSentence(rule, "basket"),
   brief: (rule) =>
@@ -55,10 +57,14 @@ const EVALUATED = {
     extra_baskets: freq ? freq - freq / lift : NaN,
     change: (confidence ?? NaN) - mined_confidence,
   }),
-  main: ["freq", "mined_confidence", "confidence", "mined_lift", "lift", "extra_baskets"],
+  main: ["freq", "customers", "mined_confidence", "confidence", "mined_lift", "lift", "extra_baskets"],
   chart: { title: "Then and now", x: "mined_confidence", y: "confidence", colour: "mined_lift" },
   outcomes: ["holds", "fell short", "never fired"],
-  outcome: (rule) => (rule.antecedent_freq ? (rule.confidence >= DATA.minConfidence ? 0 : 1) : 2),
+  outcome({ antecedent_freq, confidence, holds }) {
+    if (!antecedent_freq) return 2;
+    // An evaluation that an earlier release saved has no test, only the confidence.
+    return (holds ?? confidence >= DATA.minConfidence) ? 0 : 1;
+  },
   sentence: (rule) =>
     (rule.antecedent_freq
       ? ruleSentence(rule, "new basket")
@@ -76,6 +82,7 @@ function changes(noun, rate, subject, basis) {
   const brief = (rule) => `${side(rule, "before")} and ${side(rule, "after")}`;
   return {
     noun,
+    noneAtAll: "No such rule changed.",
     derived: (rule) => ({ change: rule[after] - rule[before] }),
     main: [before, after, "change", "extra_baskets", "p_value"],
     leads: ["extra_baskets"],

@@ -60,8 +60,10 @@ function findRule(row) {
   remember();
 }
 
-function pick(item, box = "picked") {
-  field(box).value = item === undefined ? "" : label(item);
+const pick = (item) => enter("picked", label(item));
+
+function enter(box, text) {
+  field(box).value = text;
   applyFilters();
   $($("#picked").hidden ? "#count" : "#picked").scrollIntoView({ block: "nearest" });
   remember();
@@ -109,10 +111,10 @@ function start() {
     remember();
   };
   $("main").onclick = ({ target: { dataset } }) => {
-    if (dataset.item) pick(Number(dataset.item), dataset.box);
+    if (dataset.item) enter(dataset.box, dataset.text);
     if (dataset.sort) sortBy(columnNamed(dataset.sort));
   };
-  $("#unpick").onclick = () => pick(undefined);
+  $("#unpick").onclick = () => enter("picked", "");
   $("#download").onclick = () => download(view);
   for (const [button, step] of [["#previous", -1], ["#next", 1]]) {
     $(button).onclick = () => {
@@ -121,6 +123,7 @@ function start() {
       remember();
     };
   }
+  fillForm();
   onAddress(restore);
   restore();
 }

@@ -8,6 +8,7 @@ const KNOWN_COLUMNS = {
   antecedent_freq: ["“If” count", whole],
   consequent_freq: ["“Then” count", whole],
   baskets: ["All baskets", whole],
+  customers: ["Customers", whole],
   support: ["Support", percent],
   confidence: ["Confidence", percent],
   lift: ["Lift", twoPlaces],
@@ -32,6 +33,7 @@ function measure(name) {
     stem,
     title: mined ? `Mined ${title.toLowerCase()}` : side ? `${title} ${side}` : title,
     isShare: show === percent || show === points,
+    isAmount: show === whole || show === money,
     of,
     text: (rule) => (Number.isNaN(of(rule)) ? "n/a" : show(of(rule))),
   };

@@ -25,6 +25,7 @@ function openTable(stored) {
     columns,
     main: present(kind.main),
     more: present(stored.shown.filter((name) => !kind.main.includes(name))),
+    floors: kind.floors.filter((name) => columns.has(name)),
     lead: present(kind.leads)[0],
     itemRules: new Map(stored.itemRules.map(([segment, item, ...counts]) => [`${segment} ${item}`, counts])),
     segmentRules: stored.segmentRules,

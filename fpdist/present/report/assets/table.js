@@ -3,10 +3,10 @@
 const PAGE_SIZE = 15;
 const MOST_PRINTED = 100;
 
-/** A click on it puts the item into this box of the form. */
-function itemChip(item, className, box = "picked") {
+/** A click on it puts the item, or some other text, into this box of the form. */
+function itemChip(item, className, box = "picked", text = label(item)) {
   const chip = element("button", { type: "button", className: `item ${className}`, dir: "auto" }, label(item));
-  Object.assign(chip.dataset, { item, box });
+  Object.assign(chip.dataset, { item, box, text });
   if (levelOf(item)) chip.dataset.level = levelOf(item);
   if (label(item) !== DATA.items[item]) chip.title = DATA.items[item];
   return chip;

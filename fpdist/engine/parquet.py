@@ -49,6 +49,22 @@ class Output:
     blocks: Dataset[Any]
     task: Callable[[Iterator[Any]], Generator[pa.RecordBatch, None, Any]] = _unchanged
     """Turns a partition's blocks into batches, and may return a summary of them."""
+    is_held: bool = False
+    """Whether the blocks are persisted, or follow cheaply from some that are."""
+
+    def receipts(self) -> list[Receipt]:
+        """From a pass that keeps no batches."""
+        name, task = self.name, self.task
+
+        def of_task(blocks: Iterator[Any]) -> Iterator[Receipt]:
+            batches = with_receipt(name, task(blocks))
+            try:
+                while True:
+                    next(batches)
+            except StopIteration as end:
+                yield end.value
+
+        return self.blocks.map_partitions(of_task).collect()
 
     def parts(self, stem: str) -> Dataset[Part]:
         name, task = self.name, self.task  # a task cannot take the dataset along

@@ -83,12 +83,15 @@ def _small_tables(model: Model, schema: Schema) -> dict[str, pa.Table]:
 
 def _itemsets(model: Model, schema: Schema) -> Output:
     batches = model.itemset_batches(replace(schema, as_dictionary=True))
-    return Output(kinds.ITEMSETS, schema.no_itemsets().schema, batches)
+    is_held = not (schema.valued and model.baskets)  # values are counted in the baskets
+    return Output(kinds.ITEMSETS, schema.no_itemsets().schema, batches, is_held=is_held)
 
 
 def _rules(model: Model, schema: Schema) -> Output:
     task = partial(_rule_batches, replace(schema, as_dictionary=True))
-    return Output(kinds.RULES, schema.no_rules().schema, model.rules(), task)
+    rules = model.rules()
+    is_held = bool(model.kept_rules or model.rules_are_stored)
+    return Output(kinds.RULES, schema.no_rules().schema, rules, task, is_held)
 
 
 def _rule_batches(

@@ -37,7 +37,7 @@ class WrittenTables(NamedTuple):
 def write_findings(findings: Findings, folder: Folder) -> None:
     """Fill a folder that does not exist yet."""
     tables = findings.tables
-    large = [Output(name, table.schema, table.batches) for name, table in tables.items()]
+    large = [Output(name, t.schema, t.batches, is_held=True) for name, t in tables.items()]
     rows = {name: table.rows for name, table in tables.items()}
     written = write_tables(folder, {NAMES: findings.names}, large, expected=rows)
     write_manifest(folder, findings.kind, findings.record | written.listing(large))

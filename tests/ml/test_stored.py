@@ -10,8 +10,9 @@ import pytest
 import fpdist
 from fpdist import FPGrowth, FPGrowthModel
 from fpdist.engine.spark import compat
-from fpdist.engine.spark.folder import SparkFolder, spark_folder
+from fpdist.engine.spark.folder import ConnectFolder, SparkFolder, spark_folder
 from fpdist.errors import FpdistError, explained
+from fpdist.model.saving import spark_folder, write_model
 from fpdist.store.read import StoredTable
 from tests.ml.baskets import frame, predicted
 from tests.oracle import baskets_of
@@ -108,6 +109,17 @@ def test_a_clusters_damaged_file_is_never_published(
     with pytest.raises(FpdistError, match=message):
         FPGrowth().fit(frame(spark, "ab*2")).save(str(tmp_path / "model"))
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.slow
+def test_connects_writer_persists_no_table_again(spark, tmp_path, monkeypatch):
+    mined = FPGrowth(minCount=2, measures="adjusted_lift").fit(frame(spark, "ab*3 c"))._model
+    mined.rules()
+    persisted, calls = compat.persisted, []
+    monkeypatch.setattr(compat, "persisted", lambda rows: calls.append(rows) or persisted(rows))
+    written = write_model(mined, ConnectFolder(spark, str(tmp_path / "model")))
+    assert calls == []
+    assert len(written.best_rules) == len(fpdist.load(tmp_path / "model").rules) == 2
 
 
 @pytest.mark.portable

@@ -11,7 +11,8 @@ from fpdist.report.page import render
 def browser():
     chromium = shutil.which("chromium")
     if not chromium:
-        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        is_ci = os.environ.get("CI") == "true" or os.environ.get("FPDIST_STRICT") == "1"
+        stop = pytest.fail if is_ci else pytest.skip
         stop("there is no chromium on PATH")
     from playwright.sync_api import sync_playwright
 

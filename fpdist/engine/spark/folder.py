@@ -164,14 +164,19 @@ class ConnectFolder(SparkFolder):
         line.write.text(f"{self.path}/{name}", compression="none")
 
     def _write_output(self, output: Output) -> Sequence[Receipt]:
+        """It takes two passes, for the receipts and for the rows, but computes the blocks once."""
         name, schema, task = output.name, output.schema, output.task
-        batches, receipts = output.blocks.persist_with_summaries(
-            lambda _, blocks: with_receipt(name, task(blocks))
-        )
+        if output.is_held:
+            batches, receipts = output.blocks.map_partitions(task), output.receipts()
+        else:
+            batches, receipts = output.blocks.persist_with_summaries(
+                lambda _, blocks: with_receipt(name, task(blocks))
+            )
         if any(receipt.rows for receipt in receipts):
             plain: Any = batches.flat_map(lambda batch: pa.table(batch).cast(schema).to_batches())
             self._write(name, plain.to_frame(compat.spark_schema(schema)))
-        batches.unpersist()
+        if not output.is_held:
+            batches.unpersist()
         return receipts
 
     def _write(self, table: str, frame: DataFrame) -> None:

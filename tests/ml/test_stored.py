@@ -12,7 +12,7 @@ from fpdist import FPGrowth, FPGrowthModel
 from fpdist.engine.spark import compat
 from fpdist.engine.spark.folder import ConnectFolder, SparkFolder, spark_folder
 from fpdist.errors import FpdistError, explained
-from fpdist.model.saving import spark_folder, write_model
+from fpdist.model.saving import write_model
 from fpdist.store.read import StoredTable
 from tests.ml.baskets import frame, predicted
 from tests.oracle import baskets_of

@@ -17,13 +17,13 @@ def mine(
     max_length: int | None = None,
     exclude_items: Any = (),
     include_items: Any = (),
+    antecedent_items: Any = (),
+    consequent_items: Any = (),
+    max_consequent_length: int = 1,
     min_confidence: float = 0.8,
     min_lift: float | None = None,
     max_p_value: float | None = None,
     significance: float | None = None,
-    max_consequent_length: int = 1,
-    antecedent_items: Any = (),
-    consequent_items: Any = (),
     prune_redundant: bool = False,
     measures: Any = (),
     item_key: str | None = None,
@@ -33,6 +33,7 @@ def mine(
     value_col: str | None = None,
     segment_cols: Any = (),
     weight_col: str | None = None,
+    customer_col: str | None = None,
     max_basket_size: int | None = None,
     max_itemsets: int = 100000000,
     max_rules: int = 100000000,
@@ -78,14 +79,14 @@ def mine(
         max_length: The most items in an itemset.
         exclude_items: Items to drop from every basket.
         include_items: Report only itemsets with one of these items.
+        antecedent_items: The only items that an antecedent may hold.
+        consequent_items: The only items that a consequent may hold.
+        max_consequent_length: The most items in a rule's consequent.
         min_confidence: The least confidence of a rule.
         min_lift: The least lift of a rule.
         max_p_value: The largest p-value of a rule (one-sided Fisher).
         significance: Keep only rules that beat chance: without any association, the chance of
             any rule at all is at most this, such as 0.05.
-        max_consequent_length: The most items in a rule's consequent.
-        antecedent_items: The only items that an antecedent may hold.
-        consequent_items: The only items that a consequent may hold.
         prune_redundant: Drop a rule if part of its antecedent predicts the consequent at least
             as well.
         measures: More columns for the rules, such as adjusted_lift, leverage, counts or all.
@@ -98,6 +99,8 @@ def mine(
         value_col: The column with each order line's value, such as its revenue.
         segment_cols: Mine each value of these columns apart.
         weight_col: The column with the times that a basket counts.
+        customer_col: The column with each basket's customer. A rule then has its number of
+            customers, and tests take each customer, not each basket, for one trial.
         max_basket_size: Leave out baskets with more distinct items.
         max_itemsets: Stop with an error past this many itemsets.
         max_rules: Stop with an error past this many rules.
@@ -156,13 +159,13 @@ def compare(
     max_length: int | None = None,
     exclude_items: Any = (),
     include_items: Any = (),
+    antecedent_items: Any = (),
+    consequent_items: Any = (),
+    max_consequent_length: int = 1,
     min_confidence: float = 0.8,
     min_lift: float | None = None,
     max_p_value: float | None = None,
     significance: float | None = None,
-    max_consequent_length: int = 1,
-    antecedent_items: Any = (),
-    consequent_items: Any = (),
     prune_redundant: bool = False,
     measures: Any = (),
     item_key: str | None = None,
@@ -172,6 +175,7 @@ def compare(
     value_col: str | None = None,
     segment_cols: Any = (),
     weight_col: str | None = None,
+    customer_col: str | None = None,
     max_basket_size: int | None = None,
     max_itemsets: int = 100000000,
     max_rules: int = 100000000,
@@ -221,14 +225,14 @@ def compare(
         max_length: The most items in an itemset.
         exclude_items: Items to drop from every basket.
         include_items: Report only itemsets with one of these items.
+        antecedent_items: The only items that an antecedent may hold.
+        consequent_items: The only items that a consequent may hold.
+        max_consequent_length: The most items in a rule's consequent.
         min_confidence: The least confidence of a rule.
         min_lift: The least lift of a rule.
         max_p_value: The largest p-value of a rule (one-sided Fisher).
         significance: Keep only rules that beat chance: without any association, the chance of
             any rule at all is at most this, such as 0.05.
-        max_consequent_length: The most items in a rule's consequent.
-        antecedent_items: The only items that an antecedent may hold.
-        consequent_items: The only items that a consequent may hold.
         prune_redundant: Drop a rule if part of its antecedent predicts the consequent at least
             as well.
         measures: More columns for the rules, such as adjusted_lift, leverage, counts or all.
@@ -241,6 +245,8 @@ def compare(
         value_col: The column with each order line's value, such as its revenue.
         segment_cols: Mine each value of these columns apart.
         weight_col: The column with the times that a basket counts.
+        customer_col: The column with each basket's customer. A rule then has its number of
+            customers, and tests take each customer, not each basket, for one trial.
         max_basket_size: Leave out baskets with more distinct items.
         max_itemsets: Stop with an error past this many itemsets.
         max_rules: Stop with an error past this many rules.

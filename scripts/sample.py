@@ -1,7 +1,8 @@
 """Write a made-up grocer's till export, a row per item: python sample.py FILE.
 
 Its product table goes beside it, as products.csv. Some items really go together, large baskets
-hold a bit of everything, and two habits change halfway through the eight weeks.
+hold a bit of everything, and two habits change halfway through the eight weeks. Most orders have a
+loyalty card, and one regular's odd taste looks like a rule.
 """
 
 import csv
@@ -25,10 +26,12 @@ PRODUCTS = {
         "salad": {"lettuce": 0.9, "tomatoes": 1.6, "cucumber": 0.8, "avocados": 2.2},
         "vegetables": {"potatoes": 1.5, "onions": 0.9, "carrots": 0.7},
         "meat": {"ham": 2.8, "chicken": 5.5},
+        "fish": {"oysters": 14.0},
     },
     "pantry": {
         "pasta and rice": {"spaghetti": 1.1, "rice": 1.8},
         "jars": {"tomato sauce": 1.9, "salsa": 2.0, "mustard": 1.3, "olives": 2.2},
+        "preserves": {"marmalade": 2.5},
         "baking": {"flour": 1.2, "sugar": 1.1},
         "breakfast": {"cereal": 3.1},
         "snacks": {"crisps": 1.8, "peanuts": 1.5, "dark chocolate": 2.1},
@@ -73,21 +76,41 @@ AFTER = [  # the croissants move away from the coffee, and strawberries come int
 POPULAR = ("milk", "bread", "bananas", "potatoes", "apples", "eggs", "water", "onions", "chicken")
 WEEKLY_SHOPS = 0.15
 
+CARDS, WITH_A_CARD = 3_000, 0.7
+# One customer comes twice a day for the same two things. Others buy each now and then.
+REGULAR, HABIT, VISITS, NOW_AND_THEN = "C0001", ("oysters", "marmalade"), 2 * DAYS, 0.002
+
+OTHERS = [item for item in PRICES if item not in (*POPULAR, *HABIT)]
+WEIGHTS = [4 / (place + 3) for place in range(len(POPULAR))] + [0.06] * len(OTHERS)
+
 
 def rows(chance: random.Random) -> Iterator[tuple[object, ...]]:
-    others = [item for item in PRICES if item not in POPULAR]
-    weights = [4 / (place + 3) for place in range(len(POPULAR))] + [0.06] * len(others)
+    visits = {visit * ORDERS // VISITS for visit in range(VISITS)}
     for order in range(ORDERS):
         day = FIRST_DAY + timedelta(days=order * DAYS // ORDERS)
-        size = chance.randint(10, 30) if chance.random() < WEEKLY_SHOPS else chance.randint(1, 3)
-        items = chance.choices([*POPULAR, *others], weights, k=size)
-        for share, errand in ALWAYS + (BEFORE if day < CHANGE else AFTER):
-            if chance.random() < share:
-                items += [item for item, odds in errand.items() if chance.random() < odds]
-        store = chance.choice(STORES)
+        if order in visits:
+            customer, store, items = REGULAR, STORES[0], [*HABIT]
+        else:
+            customer, store, items = card(chance), chance.choice(STORES), basket(chance, day)
         for item in dict.fromkeys(items):
             quantity = chance.choices((1, 2, 3), (8, 3, 1))[0]
-            yield 10_001 + order, day, store, item, quantity, f"{PRICES[item]:.2f}"
+            yield 10_001 + order, day, store, customer, item, quantity, f"{PRICES[item]:.2f}"
+
+
+def card(chance: random.Random) -> str:
+    """Some customers come far more often than others."""
+    if chance.random() >= WITH_A_CARD:
+        return ""
+    return f"C{round(chance.triangular(2, CARDS, 2)):04}"
+
+
+def basket(chance: random.Random, day: date) -> list[str]:
+    size = chance.randint(10, 30) if chance.random() < WEEKLY_SHOPS else chance.randint(1, 3)
+    items = chance.choices([*POPULAR, *OTHERS], WEIGHTS, k=size)
+    for share, errand in ALWAYS + (BEFORE if day < CHANGE else AFTER):
+        if chance.random() < share:
+            items += [item for item, odds in errand.items() if chance.random() < odds]
+    return items + [item for item in HABIT if chance.random() < NOW_AND_THEN]
 
 
 def write(path: Path, header: str, lines: Iterable[tuple[object, ...]]) -> None:
@@ -98,4 +121,4 @@ def write(path: Path, header: str, lines: Iterable[tuple[object, ...]]) -> None:
 if __name__ == "__main__":
     orders = Path(sys.argv[1])
     write(orders.with_name("products.csv"), "item category department", TABLE)
-    write(orders, "order date store item quantity price", rows(random.Random(1)))
+    write(orders, "order date store customer item quantity price", rows(random.Random(1)))

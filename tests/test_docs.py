@@ -38,7 +38,7 @@ def test_the_examples_run(tmp_path):
     assert mined["bread", "milk", "potatoes"]["adjusted_lift"] == pytest.approx(1, abs=0.1)
 
     assert re.search(r"─\s+tonic water +gin ", bundles)
-    errands = [set(errand) for _, errand in sample.ALWAYS + sample.BEFORE]
+    errands = [set(errand) for _, errand in sample.ALWAYS + sample.BEFORE] + [{*sample.HABIT}]
     for rule in (found := rows(tmp_path / "out/bundles/rules")):
         assert any({*rule["antecedent"], *rule["consequent"]} <= errand for errand in errands)
     assert len(found) / 2 < int(re.search(r"or more: (\d+)", checked)[1]) < len(found)

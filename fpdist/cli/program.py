@@ -1,17 +1,14 @@
 """The group of commands, and what they all do with a failure."""
 
+from pkgutil import resolve_name
 from typing import Any
 
 import click
 
-from fpdist.cli.commands.compare import compare
-from fpdist.cli.commands.evaluate import evaluate
-from fpdist.cli.commands.mine import mine
-from fpdist.cli.commands.recommend import recommend
-from fpdist.cli.commands.related import related
 from fpdist.cli.commands.report import report
 from fpdist.cli.commands.tree import tree
 from fpdist.cli.failure import EXIT_CODES_HELP, reported
+from fpdist.store.kinds import KINDS, Kind
 from fpdist.version import __version__
 
 
@@ -21,9 +18,14 @@ class _Commands(click.Group):
             return super().invoke(context)
 
 
+def _command_of(kind: Kind) -> Any:
+    """The command that writes a kind of result: `related` is `related` in commands/related.py."""
+    return resolve_name(f"fpdist.cli.commands.{kind.command}:{kind.command}")
+
+
 @click.group(
     cls=_Commands,
-    commands=[mine, evaluate, compare, recommend, related, report, tree],
+    commands=[*map(_command_of, KINDS), report, tree],
     epilog=EXIT_CODES_HELP,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -1,8 +1,11 @@
 """The kinds of result folder, each declared once.
 
 A declaration is all that the store needs to write, check, publish, read and export a kind, and
-all that `fpdist.load`, `fpdist report` and a command's job need to know of it. To add a kind,
-declare it here and add it to `KINDS`.
+all that `fpdist.load`, `fpdist report` and a command's job need to know of it. To add a kind:
+
+1. declare it here, and add it to `KINDS`;
+2. write the function that makes its `Findings`, as in model/questions/related.py;
+3. write its command in cli/commands/, and have that hand the findings to `Job.deliver`.
 """
 
 from collections.abc import Callable
@@ -38,6 +41,7 @@ class Table:
 @dataclass(frozen=True)
 class Kind:
     command: str
+    """The one that writes it. Its module in cli/commands/ and its function have this name too."""
     manifest: str
     """The JSON file that makes a folder one of this kind. It is written last."""
     tables: tuple[Table, ...]

@@ -135,15 +135,20 @@ def _row_groups(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
         yield pa.Table.from_batches(waiting)
 
 
+def _leaf(path: str, kind: pa.DataType) -> str:
+    """Parquet's name for the values of a column, which may lie within lists."""
+    return _leaf(f"{path}.list.element", kind.value_type) if pa.types.is_list(kind) else path
+
+
 def _writer(content: pa.BufferOutputStream, schema: pa.Schema) -> pq.ParquetWriter:
     lists = [field.name for field in schema if pa.types.is_list(field.type)]
-    repeating = [field.name for field in schema if not pa.types.is_floating(field.type)]
+    repeating = [field for field in schema if not pa.types.is_floating(field.type)]
     return pq.ParquetWriter(
         content,
         schema,
         coerce_timestamps="us",  # Spark reads none finer
         store_schema=False,  # so that items written as a dictionary are read as plain items
-        use_dictionary=[f"{name}.list.element" if name in lists else name for name in repeating],
+        use_dictionary=[_leaf(field.name, field.type) for field in repeating],
         write_statistics=[name for name in schema.names if name not in lists],
         write_batch_size=1 << 14,
     )

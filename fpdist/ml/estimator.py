@@ -12,7 +12,7 @@ from fpdist.errors import camel_case, explained
 from fpdist.inputs.spark.columns import concrete, items_field
 from fpdist.ml.frames import Frames, baskets_in, item_table
 from fpdist.ml.model import FPGrowthModel, files_for
-from fpdist.ml.params import FPGrowthParams, add_setters
+from fpdist.ml.params import COLUMN_PARAMS, FPGrowthParams, add_setters
 from fpdist.model.fit import fit
 from fpdist.model.options import basket_columns
 from fpdist.model.questions.compare import compare
@@ -108,4 +108,4 @@ class FPGrowth(
         def __getattr__(self, name: str) -> Any: ...
 
 
-add_setters(FPGrowth, PARAMETERS)
+add_setters(FPGrowth, [*PARAMETERS, *COLUMN_PARAMS])

@@ -20,7 +20,7 @@ from fpdist.engine.uris import scheme_of
 from fpdist.errors import UsageError, camel_case, explained
 from fpdist.inputs.baskets import Baskets
 from fpdist.ml.frames import Frames, baskets_in
-from fpdist.ml.params import FPGrowthParams, add_setters
+from fpdist.ml.params import COLUMN_PARAMS, FPGrowthParams, add_setters
 from fpdist.ml.scoring import scored
 from fpdist.model.loading import read_model
 from fpdist.model.loading.mllib import read_metadata
@@ -168,8 +168,8 @@ class FPGrowthModel(
         def __getattr__(self, name: str) -> Any: ...
 
 
-add_setters(FPGrowthModel, RULE_OPTIONS)
-COLUMN_PARAMS = ("itemsCol", "predictionCol")  # the others are in run.json
+add_setters(FPGrowthModel, [*RULE_OPTIONS, *COLUMN_PARAMS])
+_IN_METADATA = tuple(map(camel_case, COLUMN_PARAMS))  # the other Params are in run.json
 
 
 def _own_columns(keywords: Mapping[str, str | None]) -> dict[str, str | None]:
@@ -218,7 +218,7 @@ class _Writer(MLWriter):
             "timestamp": round(time.time() * 1000),
             "sparkVersion": spark.version,
             "uid": model.uid,
-            "paramMap": {name: model.getOrDefault(name) for name in COLUMN_PARAMS},
+            "paramMap": {name: model.getOrDefault(name) for name in _IN_METADATA},
             "defaultParamMap": {},
         }
         write_model(model._model, folder, metadata=json.dumps(metadata))
@@ -234,6 +234,6 @@ class _Reader(MLReader[FPGrowthModel]):
         if metadata:
             params = metadata["paramMap"]
             model._resetUid(metadata["uid"])
-            model._set(**{name: params[name] for name in COLUMN_PARAMS if name in params})
+            model._set(**{name: params[name] for name in _IN_METADATA if name in params})
         model._adopt(loaded.manifest.settings)
         return model

@@ -7,7 +7,51 @@ from pyspark.ml.param import Param, Params, TypeConverters
 from pyspark.ml.param.shared import HasPredictionCol
 
 from fpdist.errors import camel_case, spell
-from fpdist.settings import DEFAULT_MIN_SUPPORT, PARAMETERS, Settings
+from fpdist.settings import DEFAULT_MIN_SUPPORT, PARAMETERS, Parameter, Settings
+
+COLUMN_PARAMS = ("items_col", "prediction_col")
+"""The Params that only Spark has, spelled as the declared ones are."""
+
+# As in MLlib, a value's type is checked when it is set, and its range by `fit`.
+_CONVERTERS: dict[type, Callable[[Any], Any]] = {
+    float: TypeConverters.toFloat,
+    int: TypeConverters.toInt,
+    bool: TypeConverters.toBoolean,
+    str: TypeConverters.toString,
+    object: TypeConverters.identity,
+}
+
+
+def declare_params(cls: type, parameters: Iterable[Parameter]) -> None:
+    """Give a class a Param and a getter for each: minSupport and getMinSupport for min_support."""
+    for parameter in parameters:
+        name, doc = camel_case(parameter.name), spell(parameter.help, camel_case)
+        convert = _listed if parameter.many else _CONVERTERS[parameter.kind]
+        setattr(cls, name, Param(Params._dummy(), name, doc, convert))
+        setattr(cls, camel_case(f"get_{parameter.name}"), _getter(name, doc))
+
+
+def add_setters(cls: type, names: Iterable[str]) -> None:
+    """Give a class a setter for each: setMinSupport for min_support."""
+    for name in names:
+        setattr(cls, camel_case(f"set_{name}"), _setter(camel_case(name)))
+
+
+def _getter(name: str, doc: str) -> Callable[[Params], Any]:
+    def get(self: Params) -> Any:
+        return self.getOrDefault(name) if self.isDefined(name) else None
+
+    get.__doc__ = doc
+    return get
+
+
+def _setter(name: str) -> Callable[[Params, Any], Params]:
+    return lambda self, value: self._set(**{name: value})
+
+
+def _listed(value: Any) -> list[Any]:
+    is_list = isinstance(value, Iterable) and not isinstance(value, str | bytes)
+    return list(value) if is_list else [value]
 
 
 class FPGrowthParams(HasPredictionCol):
@@ -26,51 +70,14 @@ class FPGrowthParams(HasPredictionCol):
 
     def _values(self) -> dict[str, Any]:
         """Only those that were set: a minSupport that was not does not always apply."""
-        return {
-            n: self.getOrDefault(camel_case(n)) for n in PARAMETERS if self.isSet(camel_case(n))
-        }
+        names = (name for name in PARAMETERS if self.isSet(camel_case(name)))
+        return {name: self.getOrDefault(camel_case(name)) for name in names}
 
     def _adopt(self, settings: Settings) -> None:
-        given = {name: getattr(settings, name) for name in PARAMETERS}
-        self._set(**{camel_case(n): v for n, v in given.items() if v != PARAMETERS[n].default})
+        """Set the Params that these settings do not leave at their defaults."""
+        for name, parameter in PARAMETERS.items():
+            if (value := getattr(settings, name)) != parameter.default:
+                self._set(**{camel_case(name): value})
 
 
-def _accessor(verb: str, name: str) -> str:
-    return verb + name[0].upper() + name[1:]
-
-
-def _declare(name: str, doc: str, convert: Callable[[Any], Any]) -> None:
-    def get(self: Params) -> Any:
-        return self.getOrDefault(name) if self.isDefined(name) else None
-
-    get.__doc__ = doc
-    setattr(FPGrowthParams, name, Param(Params._dummy(), name, doc, convert))
-    setattr(FPGrowthParams, _accessor("get", name), get)
-
-
-def add_setters(cls: type, names: Iterable[str]) -> None:
-    def setter(name: str) -> Callable[[Params, Any], Params]:
-        return lambda self, value: self._set(**{name: value})
-
-    for name in map(camel_case, [*names, "items_col", "prediction_col"]):
-        setattr(cls, _accessor("set", name), setter(name))
-
-
-def _listed(value: Any) -> list[Any]:
-    return (
-        list(value)
-        if isinstance(value, Iterable) and not isinstance(value, str | bytes)
-        else [value]
-    )
-
-
-# As in MLlib, a value's type is checked when it is set, and its range by `fit`.
-_CONVERTERS: dict[type, Callable[[Any], Any]] = {
-    float: TypeConverters.toFloat,
-    int: TypeConverters.toInt,
-    bool: TypeConverters.toBoolean,
-    str: TypeConverters.toString,
-}
-for _parameter in PARAMETERS.values():
-    _convert = _listed if _parameter.many else _CONVERTERS[_parameter.kind]
-    _declare(camel_case(_parameter.name), spell(_parameter.help, camel_case), _convert)
+declare_params(FPGrowthParams, PARAMETERS.values())

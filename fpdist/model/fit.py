@@ -36,7 +36,7 @@ def fit(
 ) -> Model:
     """Mine the itemsets. The baskets stay persisted if rules need them, or with `keep_baskets`."""
     given = replace(settings, segment_cols=baskets.segment_cols, weight_col=baskets.weight_col)
-    item_table = _item_table(item_info, baskets, given)
+    item_table = item_table_of(item_info, baskets, given)
     given = item_table.settings if item_table else given
     settings, listed = resolved(given, Cleaning.of(baskets.description), item_table)
 
@@ -50,11 +50,11 @@ def fit(
         item_table.taxonomy if item_table else None,
         one_size=have_one_size(baskets),
     )
-    if item_table and not _matches(item_table, counted):
+    if item_table and not table_matches(item_table, counted):
         raise no_match(given.item_key)
     manifest = replace(
         _manifest(counted, itemsets, given),
-        unknown_items=_unknown_items(listed, counted),
+        unknown_items=unknown_items(listed, counted),
         input=baskets.description,
         seconds=clock.stop(),
     )
@@ -68,7 +68,7 @@ def fit(
         persisted=[itemsets.families, counted.baskets],
         baskets=MinedBaskets(Supersets(counted.baskets, counted.totals), counted.frequent_items),
         item_table=item_table,
-        names=_names(baskets.names, item_table, counted.dictionary.values),
+        names=names_of_items(baskets.names, item_table, counted.dictionary.values),
     )
 
 
@@ -77,7 +77,7 @@ def have_one_size(baskets: Baskets) -> bool:
     return baskets.description.get("layout") == "attributes"
 
 
-def _item_table(rows: pa.Table | None, baskets: Baskets, settings: Settings) -> ItemTable | None:
+def item_table_of(rows: pa.Table | None, baskets: Baskets, settings: Settings) -> ItemTable | None:
     if rows is None:
         for option in settings.given(Trait.ITEM_TABLE_COLUMN):
             raise UsageError(
@@ -108,7 +108,7 @@ def _manifest(counted: Counted, itemsets: Itemsets, given: Settings) -> Manifest
     )
 
 
-def _matches(item_table: ItemTable, counted: Counted) -> bool:
+def table_matches(item_table: ItemTable, counted: Counted) -> bool:
     """Whether the table has any item of the baskets, as far as the counts can tell."""
     values = counted.dictionary.values
     if counted.taxonomy and counted.taxonomy.levels:
@@ -116,7 +116,7 @@ def _matches(item_table: ItemTable, counted: Counted) -> bool:
     return not len(values) or bool((index_in(item_table.keys, values) >= 0).any())
 
 
-def _unknown_items(typed: dict[str, list[Any]], counted: Counted) -> dict[str, list[Any]]:
+def unknown_items(typed: dict[str, list[Any]], counted: Counted) -> dict[str, list[Any]]:
     """By option, the items that were listed and are in no basket. It warns of them."""
     unknown = {}
     for option, listed in typed.items():
@@ -127,7 +127,9 @@ def _unknown_items(typed: dict[str, list[Any]], counted: Counted) -> dict[str, l
     return unknown
 
 
-def _names(given: pa.Table | None, table: ItemTable | None, values: pa.Array) -> pa.Table | None:
+def names_of_items(
+    given: pa.Table | None, table: ItemTable | None, values: pa.Array
+) -> pa.Table | None:
     """Of the frequent `values`: from the item table, or else as `given` with the baskets."""
     if table and table.settings.levels and table.settings.item_key not in table.settings.levels:
         return None  # only categories were mined

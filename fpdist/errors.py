@@ -48,6 +48,13 @@ class FpdistError(Exception):
         """What to put around a message raised on an executor, for `explained` to find it."""
         return f"[fpdist.{cls.__name__}] ", " [/fpdist]"
 
+    def tagged(self) -> "FpdistError":
+        """To raise on an executor. Only its text reaches the driver, so it keeps its backticks."""
+        opening, closing = self.tags()
+        error = type(self)(opening + self.message + closing)
+        error.spelling = "`{}`".format
+        return error
+
 
 class UsageError(FpdistError, ValueError):
     """The options are wrong, or do not fit the input."""

@@ -104,6 +104,13 @@ def test_compare_leads_with_the_largest_change_of_either_sign(fpdist, tmp_path):
     assert [row["items"] for row in found] == [["y"], ["x"], ["z"]]
 
 
+def test_an_item_that_looks_like_a_secret_is_printed(fpdist, tmp_path):
+    (tmp_path / "a.csv").write_text("authorization=ok\n" * 100)
+    (tmp_path / "b.csv").write_text("authorization=ok\n" * 50 + "authorization=declined\n" * 50)
+    said = fpdist("compare", "a.csv", "b.csv", "--min-count=5")
+    assert "Baskets with authorization=declined went from 0% to 50%" in said
+
+
 def test_compare_says_when_there_is_nothing_to_say(fpdist):
     same = "compare", "week1.csv", "week1.csv", *LONG
     assert "Nothing changed" in fpdist(*same, "--min-count=5")
@@ -152,6 +159,14 @@ def test_related(fpdist, tmp_path):
 
     fpdist(*mine, "--target=closed")
     assert "--target" in fpdist("related", "rules", "-o", "out", "--overwrite", code=2)
+
+
+def test_a_segment_may_be_named_like_a_column_of_related(fpdist, tmp_path):
+    (tmp_path / "in.csv").write_text("order,rank,item\n1,gold,tea\n1,gold,milk\n")
+    fpdist("mine", "in.csv", *LONG, "--segment-col=rank", "--min-count=1", "-o", "rules")
+    fpdist("related", "rules", "-o", "out", *EXPORTS)
+    for found in (rows(tmp_path / "out/related"), exported(tmp_path / "out/related.jsonl")):
+        assert [(row["segment_rank"], row["rank"]) for row in found] == [("gold", 1)] * 2
 
 
 def test_fill_leaves_no_basket_empty(fpdist, mined, tmp_path):

@@ -2,9 +2,12 @@ import json
 import os
 import re
 import sys
+from dataclasses import replace
 
 import pytest
 
+from fpdist import DataError
+from fpdist.model.fit import fit
 from tests.running import ROOT, counts, manifest, rows, run
 
 
@@ -47,6 +50,18 @@ def test_bad_input_is_named(fpdist, han, tmp_path):
     assert "no such column" in fpdist("mine", han, "--basket-col=x", "--item-col=f", *rest, code=2)
     assert "han.csv" in fpdist("mine", han, "-o", han / "out", "--min-count", 1, code=1)
     assert os.listdir(tmp_path) == ["han.csv"]
+
+
+def test_an_error_in_a_task_names_its_option_as_a_flag(on_either, han, tmp_path, monkeypatch):
+    def refuse(_):
+        raise DataError("Give `skip_rows`.")
+
+    def failing_in_its_tasks(baskets, *rest, **options):
+        return fit(replace(baskets, batches=baskets.batches.map(refuse)), *rest, **options)
+
+    monkeypatch.setattr("fpdist.cli.work.mine.fit", failing_in_its_tasks)
+    said = on_either("mine", han, "-o", tmp_path / "out", "--min-count=1", code=3)
+    assert "Error: Give --skip-rows." in said
 
 
 def test_a_report_replaces_only_a_report(fpdist, han, tmp_path):

@@ -25,12 +25,32 @@ def test_recommendations_are_ordered_and_name_their_rule(spark, model):
 
 
 @pytest.mark.portable
-def test_every_input_column_is_untouched(spark, model):
+@pytest.mark.parametrize("as_before_4_1", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_every_input_column_is_untouched(spark, model, monkeypatch, as_before_4_1):
+    if as_before_4_1:
+        monkeypatch.setattr(compat, "arrow_udf", lambda: None)
     rows = [(["d", None, "?"], Vectors.dense([1.0]), {"k": 1}), (None, Vectors.dense([2.0]), None)]
     baskets = spark.createDataFrame(rows, ["items", "a.vector", "a map"])
     scored = model.transform(baskets)
     assert scored.schema.fields[:-1] == baskets.schema.fields
     assert [tuple(row) for row in scored.collect()] == [(*rows[0], ["b", "a"]), (*rows[1], [])]
+
+
+def test_both_interfaces_answer_by_the_same_code():
+    for member in ("manifest", "baskets", "groups", "names", "segments", "related"):
+        assert getattr(FPGrowthModel, member) is getattr(fpdist.Result, member)
+
+
+@pytest.mark.slow
+def test_baskets_without_values_can_be_evaluated(spark):
+    lines = spark.createDataFrame(
+        [(["a", "b"], [2.0, 1.0])] * 2, "items array<string>, paid array<double>"
+    )
+    model = FPGrowth(valueCol="paid").fit(lines)
+    with pytest.warns(UserWarning, match="evaluated without values. valueCol"):
+        evaluated = model.evaluate(frame(spark, "ab a"))
+    assert sorted(row.confidence for row in evaluated.collect()) == [0.5, 1]
+    assert "value" not in evaluated.columns
 
 
 def test_rules_follow_a_new_confidence(spark, model):

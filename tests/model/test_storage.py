@@ -51,6 +51,12 @@ def test_a_saved_result_opens_whole_and_follows_a_new_confidence(case):
         assert found_in(lower) == oracle.expected(rows, **options | {"min_confidence": 0.1})
 
 
+def test_values_saved_without_rules_do_not_hinder_recommending(tmp_path):
+    lines = pa.table({"items": [["tea", "milk"]] * 2, "paid": [[2.0, 1.0]] * 2})
+    fpdist.mine(lines, value_col="paid").save(tmp_path / "result", rules=False)
+    assert [row["item"] for row in fpdist.load(tmp_path / "result").recommend(["tea"])] == ["milk"]
+
+
 def test_format_1_opens():
     result = fpdist.load(FORMAT_1)
     assert result.segments.to_pylist() == [

@@ -68,8 +68,7 @@ def _run(read: Any, tasks: Sequence[Task], index: int, inputs: Iterator[Any]) ->
             blocks = iter(task(index, blocks))
         yield from blocks
     except FpdistError as error:
-        opening, closing = error.tags()
-        raise type(error)(opening + error.message + closing) from None
+        raise error.tagged() from None
     for _ in inputs:  # Spark discards a worker that leaves input unread
         pass
     _shorten_sparks_clean_up()

@@ -1,6 +1,6 @@
 """Adding predictions or recommendations to a DataFrame of baskets."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, cast
 
@@ -18,6 +18,9 @@ from fpdist.inputs.spark import columns
 from fpdist.inputs.spark.columns import column
 from fpdist.ml.frames import is_raw
 from fpdist.model.model import Model
+
+Score = Callable[[Sequence[pa.Array]], Iterator[pa.Array]]
+"""From a batch's items and segment columns to its new column, in pieces."""
 
 
 def _keys(frame: DataFrame, segments: Sequence[T.StructField]) -> list[Column]:
@@ -64,34 +67,49 @@ def scored(
     (result,) = compat.spark_schema(pa.schema([(name, model.scorer.column_type(k, fill))])).fields
     names = [ITEMS, *map(segment_column, range(len(inputs) - 1))]
 
-    def score(arrays: Any) -> Iterator[pa.Array]:
+    def score(arrays: Sequence[pa.Array]) -> Iterator[pa.Array]:
         """In pieces, since a batch's predictions can be far larger than its baskets."""
         items, *keys = arrays
         return scorer.value.column(pa.table([read(items), *keys], names), k, fill)
 
-    def task(step: Any) -> Any:
-        return worker.shipped(worker.read_batches, [step])
+    named = dict(zip(names, inputs, strict=True))
+    if compat.arrow_udf():
+        return _by_arrow_udf(frame, named, score, result)
+    return _by_map_in_arrow(frame, named, score, result)
 
-    if arrow_udf := compat.arrow_udf():
-        run = task(lambda _, batches: (a for batch in batches for a in score(batch.flatten())))
 
-        def udf(batches: Iterator[pa.Array]) -> Iterator[pa.Array]:
-            yield from run(batches)
+def _by_arrow_udf(
+    frame: DataFrame, inputs: Mapping[str, Column], score: Score, result: T.StructField
+) -> DataFrame:
+    """The frame with the `result` that `score` makes of the `inputs`. Only those leave the JVM."""
 
-        named = (column.alias(name) for column, name in zip(inputs, names, strict=True))
-        return frame.withColumn(name, arrow_udf(udf, result.dataType)(F.struct(*named)))
+    def score_each(_: int, structs: Iterator[pa.StructArray]) -> Iterator[pa.Array]:
+        return (piece for struct in structs for piece in score(struct.flatten()))
 
-    # Older Sparks have no such function, so there every column passes through Arrow, unchanged.
+    task: Any = worker.shipped(worker.read_batches, [score_each])
+
+    def udf(batches: Iterator[pa.Array]) -> Iterator[pa.Array]:  # Spark reads these annotations
+        yield from task(batches)
+
+    struct = F.struct(*(column.alias(name) for name, column in inputs.items()))
+    return frame.withColumn(result.name, compat.arrow_udf()(udf, result.dataType)(struct))
+
+
+def _by_map_in_arrow(
+    frame: DataFrame, inputs: Mapping[str, Column], score: Score, result: T.StructField
+) -> DataFrame:
+    """The same for older Sparks, where every column has to pass through Arrow, unchanged."""
+    leading = len(inputs)
+
     def append(_: int, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
             done = 0
-            for piece in score(batch.columns[: len(names)]):
-                arrays = [*batch.slice(done, len(piece)).columns[len(names) :], piece]
+            for piece in score(batch.columns[:leading]):
+                arrays = [*batch.slice(done, len(piece)).columns[leading:], piece]
                 done += len(piece)
                 yield pa.record_batch(arrays, [str(index) for index in range(len(arrays))])
 
-    schema = T.StructType([*frame.schema.fields, result])
-    wide = frame.select(*inputs, "*")
-    return wide.toDF(*(f"c{index}" for index in range(len(wide.columns)))).mapInArrow(
-        task(append), schema
-    )
+    wide = frame.select(*inputs.values(), "*")
+    numbered = wide.toDF(*(f"c{index}" for index in range(len(wide.columns))))  # names may repeat
+    task: Any = worker.shipped(worker.read_batches, [append])
+    return numbered.mapInArrow(task, T.StructType([*frame.schema.fields, result]))

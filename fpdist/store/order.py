@@ -74,6 +74,7 @@ def _keys(rows: pa.RecordBatch, order: Order) -> pa.Table:
 
 
 def _sortable_text(values: pa.Array) -> pa.Array:
+    """Arrow sorts no lists. Joined by the lowest character, they sort as their items do."""
     if is_list(values.type):
         return joined(values, _sortable_text, "\0\0" if is_list(values.type.value_type) else "\0")
     texts = as_text(values)
@@ -88,7 +89,9 @@ def _argsort(keys: pa.Table, order: Order) -> pa.Array:
 def _bounds(batches: Dataset[pa.RecordBatch], rows: int, order: Order) -> pa.Table | None:
     """The keys at which each range but the last ends, or None if one range will do."""
 
-    def sample(batch: pa.RecordBatch, step: int = rows // SAMPLE_ROWS) -> tuple[pa.Table, int]:
+    step = rows // SAMPLE_ROWS
+
+    def sample(batch: pa.RecordBatch) -> tuple[pa.Table, int]:
         return _keys(batch.take(np.arange(0, len(batch), step)), order), batch.nbytes
 
     samples, sizes = zip(*batches.map(sample).collect(), strict=True)

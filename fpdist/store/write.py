@@ -50,7 +50,10 @@ def write_tables(
     texts: Mapping[str, str] | None = None,
     expected: Mapping[str, int] | None = None,
 ) -> WrittenTables:
-    """It is an error unless all the rows can be read back, and as many as are `expected`."""
+    """Write each table, and each of the `texts`, in a subfolder of its name.
+
+    It is an error unless all the rows can be read back, and as many as are `expected`.
+    """
     run_id, rows = secrets.token_hex(8), Counter[str]()
     for name, table in small.items():
         if table is not None:
@@ -80,6 +83,7 @@ def _write_small(folder: Folder, name: str, run_id: str, table: pa.Table) -> Non
 
 
 def _checked_files(folder: Folder, rows: Mapping[str, int]) -> dict[str, int]:
+    """The checksum of each file, if the files of each table have that many `rows`."""
     names = [name for table in rows for name in folder.list(table)]
     seen, found = sorted(folder.read_back(names)), Counter[str]()
     for facts in seen:

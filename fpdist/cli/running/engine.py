@@ -29,12 +29,14 @@ def why_spark(request: Request) -> str | None:
 
 
 def _preference(request: Request) -> str | None:
+    """A sign that the user means Spark, though the run could do without."""
     if request.spark_conf:
         return "--spark-conf"
     return _hadoop_setting()
 
 
 def _need(request: Request) -> str | None:
+    """What only Spark can do."""
     if is_submitted():
         return "a job of spark-submit"
     if request.export_table:

@@ -106,6 +106,7 @@ def _is_nameless() -> bool:
 
 
 def _join(request: Request) -> SparkContext:
+    """A context in the JVM that spark-submit has started, whose settings win over our defaults."""
     conf = (submitted_conf() or SparkConf()).setAll(list(request.spark_conf.items()))
     for key, value in _defaults(request).items():
         conf.setIfMissing(key, value)

@@ -70,6 +70,7 @@ def run(job: Job, top: int, fill: bool) -> None:
 
 
 def _counted(batches: Iterator[pa.RecordBatch]) -> Generator[pa.RecordBatch, None, Counter[str]]:
+    """Passes the batches on, and returns their `_FIGURES`."""
     total = Counter[str]()
     for rows in filter(len, batches):
         lists = rows[RECOMMENDATIONS]

@@ -31,24 +31,13 @@ class Content:
         self._settings, self._mined = outline.settings, outline.kind == "mined"
         self._dictionary = dictionary = outline.dictionary
         tables, itemsets = outline.tables, outline.itemsets
-        held = [table.choice.rules for table in tables if table.choice.rules]
-        on_page = np.zeros(len(dictionary), bool)
-        for lists in [rules[side] for rules in held for side in SIDES]:
-            on_page[pc.list_flatten(lists)] = True
-        if itemsets:
-            on_page[pc.list_flatten(itemsets[ITEMS])] = True
+        on_page = _on_page(outline)
         has_rules = np.zeros(len(dictionary), bool)
         for table in tables:
             has_rules |= table.choice.per_item.any(axis=0)
 
-        totals = self._per_value(dictionary.freq)
-        needed, wanted = self._per_value(on_page), self._per_value(has_rules)
-        self._values = _listed(needed, wanted, totals, MOST_ITEMS)
-        self._place = _places(self._values, len(totals))
-        self.item_totals = totals[self._values].tolist()
-        self.unlisted_items = len(totals) - len(self._values)
+        self._list_items(on_page, has_rules)
         self._name_items(outline.names, outline.settings.levels)
-
         self._list_segments(on_page, tables)
         self._list_segment_items(on_page, has_rules)
         self.tables = [self._describe(table) for table in tables if table.held]
@@ -79,10 +68,17 @@ class Content:
         dictionary = self._dictionary
         return np.bincount(dictionary.value, per_item, len(dictionary.values)).astype(np.int64)
 
+    def _list_items(self, on_page: Array, has_rules: Array) -> None:
+        """From the commonest. Both arguments have a flag for each item number."""
+        totals = self._per_value(self._dictionary.freq)
+        needed, wanted = self._per_value(on_page), self._per_value(has_rules)
+        self._values = _listed(needed, wanted, totals, MOST_ITEMS)
+        self._place = _places(self._values, len(totals))
+        self.item_totals = totals[self._values].tolist()
+        self.unlisted_items = len(totals) - len(self._values)
+
     def _name_items(self, names: pa.Table | None, levels: Sequence[str]) -> None:
-        self.items = [
-            str(value) for value in self._dictionary.values.take(self._values).to_pylist()
-        ]
+        self.items = list(map(str, self._dictionary.values.take(self._values).to_pylist()))
         self.named = bool(names)
         self.levels = list(levels) if len(levels) > 1 else []
         self.labels = list(map(Labels(names, self.items, self.levels).of, self.items))
@@ -133,12 +129,16 @@ class Content:
         return rows
 
     def _describe(self, table: PageTable) -> dict[str, Any]:
+        """A table as `openTable` in assets/rules.js takes it."""
         rules, per_item, per_segment = table.choice
         assert rules is not None
         place = self._place[self._dictionary.value]
         segment = self._dictionary.segment[pc.list_element(rules[CONSEQUENT], 0)]
         totals = np.array([self._per_value(side)[self._values] for side in per_item])
         numbers = self._numbers[per_item[:, self._numbers].any(axis=0)]
+        # Each row is a segment (None for all), an item, and how many rules have it on each side.
+        overall = [[None, item, *n] for item, n in enumerate(totals.T.tolist()) if any(n)]
+        by_segment = self._rows(numbers, *per_item[:, numbers])
         return {
             "kind": table.kind,
             "found": table.found,
@@ -146,9 +146,7 @@ class Content:
             **{side: _relabelled(rules[side], place).to_pylist() for side in SIDES},
             "columns": list(rules.drop_columns(SIDES).to_pydict().items()),
             "shown": table.shown,
-            # Segment (None for all), item, and its rules on each side.
-            "itemRules": [[None, i, *n] for i, n in enumerate(totals.T.tolist()) if any(n)]
-            + self._rows(numbers, *per_item[:, numbers]),
+            "itemRules": [*overall, *by_segment],
             "segmentRules": per_segment[self._segments].tolist(),
         }
 
@@ -159,8 +157,23 @@ class Content:
         return {"segment": segment, "labels": labels, "freq": freq}
 
 
+def _on_page(outline: Outline) -> Array:
+    """For each item number, whether a rule or an itemset that the page holds has it."""
+    held = [table.choice.rules for table in outline.tables if table.choice.rules]
+    columns = [rules[side] for rules in held for side in SIDES]
+    if outline.itemsets:
+        columns.append(outline.itemsets[ITEMS])
+    on_page = np.zeros(len(outline.dictionary), bool)
+    for lists in columns:
+        on_page[pc.list_flatten(lists)] = True
+    return on_page
+
+
 def _listed(needed: Array, wanted: Array, size: Array, more: int) -> Array:
-    """From the largest: all the `needed`, and `more` others, the `wanted` ones first."""
+    """The numbers to list, by falling `size`: all the `needed`, and `more` others.
+
+    Those others are first the `wanted` and the few that the chart shows, and then the largest.
+    """
     wanted = wanted > 0
     wanted[np.argsort(-size, kind="stable")[:ITEMS_IN_CHART]] = True
     order = np.lexsort((-size, ~wanted, needed == 0))
@@ -176,5 +189,6 @@ def _places(listed: Array, size: int) -> Array:
 
 
 def _relabelled(column: pa.ChunkedArray, labels: Array) -> pa.Array:
+    """Lists of numbers, with labels[n] in place of each n."""
     lists = column.combine_chunks()
     return type(lists).from_arrays(lists.offsets, labels[lists.values])

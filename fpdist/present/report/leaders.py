@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 SAMPLE_STRIDE = 8
+KEYS = 3  # a score and two tie-breakers
 
 
 class Ranked(NamedTuple):
@@ -26,8 +27,9 @@ class Leaders:
 
     def __init__(self, groups: int, depth: int, total: int) -> None:
         self._depth, self._total = depth, min(total, groups * depth)
-        # The keys of the best entry dropped in each group: most fall to them without a sort.
-        self._bars = np.full((3, groups), -np.inf)
+        # A group's bar is the keys of the best entry that it has dropped. Most later entries fall
+        # below it, and so need no sorting.
+        self._bars = np.full((KEYS, groups), -np.inf)
 
     @property
     def least_scores(self) -> Array:
@@ -57,10 +59,11 @@ class Leaders:
         best_first = np.lexsort([-key[rows] for key in reversed(keys)])
         rows, groups = rows[best_first], groups[best_first]
         by_group = np.argsort(groups, kind="stable")
-        ranks = np.empty(len(rows), np.int64)
+        ranks = np.empty(len(rows), np.int64)  # each entry's place within its group
         ranks[by_group] = np.arange(len(rows)) - np.searchsorted(groups[by_group], groups[by_group])
         in_rounds = np.argsort(ranks, kind="stable")
-        kept, dropped = np.split(in_rounds, [min(self._total, int(np.sum(ranks < self._depth)))])
+        room = min(self._total, int(np.sum(ranks < self._depth)))
+        kept, dropped = in_rounds[:room], in_rounds[room:]
 
         barred, first = np.unique(groups[dropped], return_index=True)
         self._bars[:, barred] = [key[rows[dropped[first]]] for key in keys]

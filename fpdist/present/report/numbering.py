@@ -39,9 +39,8 @@ def dictionary_of(tables: Sequence[Dataset[pa.Table]]) -> ItemDictionary:
         )
 
     parts = summed(part for blocks in tables for part in of_one(blocks))
-    items = (
-        parts[0] if parts else with_freq(pa.table({ITEM: pa.array([], "string")}), np.zeros(0, int))
-    )
+    no_items = with_freq(pa.table({ITEM: pa.array([], "string")}), np.zeros(0, int))
+    items = parts[0] if parts else no_items
     segment, segments = number_rows(segments_of(items))
     sizes = np.bincount(segment, items[FREQ], minlength=1).astype(np.int64)
     return ItemDictionary.of(segments, sizes, np.ones_like(sizes), items)
@@ -52,8 +51,11 @@ def numbered(blocks: Dataset[pa.Table], dictionary: ItemDictionary) -> Dataset[p
 
     def of_block(rows: pa.Table) -> pa.Table:
         lists = _lists(rows)
-        nothing = ItemsetArray.of(np.zeros(len(rows), np.int64), np.zeros(0))
-        *_, left, right = nothing, *(dictionary.encode(rows, name) for name in lists)
+        right = dictionary.encode(rows, lists[-1])
+        if lists == SIDES:
+            left = dictionary.encode(rows, lists[0])
+        else:
+            left = ItemsetArray.of(np.zeros(len(rows), np.int64), np.zeros(0))
         numbers = rows.drop_columns([*segments_of(rows).column_names, *lists])
         return as_table(left, right, dict(zip(numbers.column_names, numbers.columns, strict=True)))
 
@@ -61,10 +63,12 @@ def numbered(blocks: Dataset[pa.Table], dictionary: ItemDictionary) -> Dataset[p
 
 
 def _lists(rows: pa.Table) -> list[str]:
+    """The names of its columns of items."""
     return [ITEMS] if ITEMS in rows.column_names else SIDES
 
 
 def _mentions(rows: pa.Table) -> Iterator[pa.Table]:
+    """For each column of items: its distinct items by segment, and how many rows have each."""
     for name in _lists(rows):
         lists = whole(rows[name])
         items, owners = lists.flatten(), pc.list_parent_indices(lists)

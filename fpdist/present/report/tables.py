@@ -59,9 +59,8 @@ def mined_rules(model: Model, limit: int) -> PageTable:
 
 def evaluated_rules(rules: Dataset[pa.Table], dictionary: ItemDictionary, limit: int) -> PageTable:
     choice = choose(rules, _by_success_and_failure, dictionary, limit)
-    return PageTable(
-        "evaluated", choice, ["change", "support", ADJUSTED_LIFT, VALUE, CONSEQUENT_VALUE]
-    )
+    shown = ["change", "support", ADJUSTED_LIFT, VALUE, CONSEQUENT_VALUE]
+    return PageTable("evaluated", choice, shown)
 
 
 def changes(
@@ -86,6 +85,7 @@ def commonest_itemsets(model: Model) -> pa.Table | None:
 
 
 def _by_strength(rules: pa.Table) -> list[list[Array]]:
+    """Like the next two, it is one of the `Rankings` that `choose` takes."""
     counts = _counts(rules)
     confidence, lift = (MEASURES[name].of(counts) for name in ("confidence", "lift"))
     freq = counts.both.astype(float)
@@ -124,4 +124,5 @@ def _lists(sets: ItemsetArray) -> pa.Array:
 
 
 def as_table(left: ItemsetArray, right: ItemsetArray, columns: dict[str, Any]) -> pa.Table:
+    """Rules as `choose` takes them."""
     return pa.table(dict(zip(SIDES, map(_lists, (left, right)), strict=True)) | columns)

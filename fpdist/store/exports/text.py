@@ -63,7 +63,8 @@ def _in_braces(lists: pa.Array) -> pa.Array:
 def _json_lines(rows: pa.RecordBatch) -> pa.Array:
     parts: list[str | pa.Array] = []
     for name, values in zip(rows.schema.names, rows.columns, strict=True):
-        parts += [("," if parts else "{") + json.dumps(name, ensure_ascii=False) + ":"]
+        opening = "," if parts else "{"
+        parts.append(f"{opening}{json.dumps(name, ensure_ascii=False)}:")
         parts.append(each_distinct(_json_values, values).fill_null("null"))
     return pc.binary_join_element_wise(*parts, "}", "")
 
@@ -87,6 +88,7 @@ def _json_values(values: pa.Array) -> pa.Array:
 
 
 def _quoted(texts: pa.Array, pattern: str) -> pa.Array:
+    """Put those texts in quotes that match the pattern."""
     quoted = _between('"', pc.replace_substring(texts, '"', '""'), '"')
     return pc.if_else(pc.match_substring_regex(texts, pattern), quoted, texts)
 

@@ -68,6 +68,14 @@ def test_wrong_calls_name_the_cause():
         result.recommend([1], segment="north")
 
 
+@pytest.mark.parametrize(
+    "use", [{"name_cols": "kind"}, {"across": "kind"}, {"levels": "kind"}, {"levels": "item"}]
+)
+def test_an_item_table_that_matches_no_item_is_an_error(use):
+    with pytest.raises(fpdist.DataError, match="No item of the baskets is in the column 'item'"):
+        fpdist.mine([["a", "b"]], item_info={"item": ["x"], "kind": ["tea"]}, **use)
+
+
 def test_scoring_refuses_too_many_rules(monkeypatch):
     monkeypatch.setattr("fpdist.model.model.MOST_SCORING_RULES", 8)
     with pytest.raises(LimitError, match="up to 8 rules, and there are 9"):

@@ -4,10 +4,17 @@ from typing import TYPE_CHECKING, Any
 
 from pyspark.ml import Estimator
 from pyspark.ml.param import Param, Params
-from pyspark.ml.util import DefaultParamsReadable, DefaultParamsWritable
+from pyspark.ml.util import (
+    DefaultParamsReadable,
+    DefaultParamsReader,
+    DefaultParamsWritable,
+    DefaultParamsWriter,
+    MLWriter,
+)
 from pyspark.sql import DataFrame
 from pyspark.sql.types import ArrayType
 
+from fpdist.engine.spark.folder import spark_folder
 from fpdist.errors import camel_case, explained
 from fpdist.inputs.spark.columns import concrete, items_field
 from fpdist.ml.frames import Frames, baskets_in, item_table
@@ -21,6 +28,8 @@ from fpdist.present.pages import Path, report_on
 from fpdist.present.report import DEFAULT_RULES
 from fpdist.settings import PARAMETERS, Settings
 from fpdist.store.findings import Findings
+from fpdist.store.kinds import ITEM_INFO
+from fpdist.store.read import ResultFiles
 
 if TYPE_CHECKING:
     from fpdist.present.report.page import Page
@@ -92,6 +101,13 @@ class FPGrowth(
     def getItemInfo(self) -> Any:
         return self.getOrDefault(self.itemInfo) if self.isDefined(self.itemInfo) else None
 
+    def write(self) -> MLWriter:
+        return _Writer(self)
+
+    @classmethod
+    def read(cls) -> DefaultParamsReader["FPGrowth"]:
+        return _Reader(cls)
+
     def _fit(self, dataset: DataFrame) -> FPGrowthModel:
         with explained(camel_case):
             settings, spark = Settings(**self._values()), dataset.sparkSession
@@ -109,3 +125,28 @@ class FPGrowth(
 
 
 add_setters(FPGrowth, [*PARAMETERS, *COLUMN_PARAMS])
+
+
+class _Writer(MLWriter):
+    """Spark saves Params as JSON, so an item table that has no name or path goes beside them."""
+
+    def __init__(self, estimator: FPGrowth) -> None:
+        super().__init__()
+        self._estimator = estimator
+
+    def saveImpl(self, path: str) -> None:
+        estimator, spark, rows = self._estimator, self.sparkSession, None
+        if not isinstance(estimator.getItemInfo(), str | None):
+            rows = item_table(spark, estimator.getItemInfo())
+            estimator = estimator.copy()
+            estimator.clear(estimator.itemInfo)
+        DefaultParamsWriter(estimator).session(spark).saveImpl(path)
+        if rows is not None:
+            spark_folder(spark, path).write_table(ITEM_INFO, "00000", rows)
+
+
+class _Reader(DefaultParamsReader[FPGrowth]):
+    def load(self, path: str) -> FPGrowth:
+        estimator = super().load(path)
+        rows = ResultFiles(spark_folder(self.sparkSession, path), {}).small(ITEM_INFO)
+        return estimator if rows is None else estimator.setItemInfo(rows)

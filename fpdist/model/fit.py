@@ -112,7 +112,8 @@ def table_matches(item_table: ItemTable, counted: Counted) -> bool:
     """Whether the table has any item of the baskets, as far as the counts can tell."""
     values = counted.dictionary.values
     if counted.taxonomy and counted.taxonomy.levels:
-        return counted.totals.with_row or not len(counted.totals.without_level)
+        has_items = counted.distinct_items or len(counted.totals.without_level)
+        return counted.totals.with_row or not has_items
     return not len(values) or bool((index_in(item_table.keys, values) >= 0).any())
 
 

@@ -112,6 +112,17 @@ def test_a_clusters_damaged_file_is_never_published(
 
 
 @pytest.mark.slow
+def test_an_estimator_is_saved_with_its_item_table(spark, tmp_path):
+    products = spark.createDataFrame([("a", "tea"), ("b", "jam")], "item string, kind string")
+    estimator, path = FPGrowth(itemInfo=products, levels="kind"), str(tmp_path / "estimator")
+    estimator.save(path)
+    assert estimator.getItemInfo() is products
+    FPGrowth.load(path).write().overwrite().save(path)
+    rules = FPGrowth.load(path).fit(frame(spark, "ab*2")).associationRules
+    assert sorted(rule.antecedent for rule in rules.collect()) == [["jam"], ["tea"]]
+
+
+@pytest.mark.slow
 def test_connects_writer_persists_no_table_again(spark, tmp_path, monkeypatch):
     mined = FPGrowth(minCount=2, measures="adjusted_lift").fit(frame(spark, "ab*3 c"))._model
     mined.rules()

@@ -128,10 +128,12 @@ FROM_BASKETS = {
     "adjusted_lift": "both / Σ a·c/n, summed over the size classes of baskets",
     "value": "the value of the rule's own lines, in the baskets with both",
     "consequent_value": "the same for the lines of C alone",
-    "extra_value": "consequent_value · (1 - 1/adjusted_lift)",
+    "extra_value": "consequent_value · (1 - 1/min(lift, adjusted_lift))",
+    "customers": "the distinct customers among the baskets with both",
 }
-"""The measures that four counts do not give, and their formulas. The last three need values."""
-VALUES = tuple(FROM_BASKETS)[1:]
+"""The measures that four counts do not give, and their formulas."""
+VALUES = ("value", "consequent_value", "extra_value")
+"""Those of them that need `value_col`."""
 ALWAYS = ("confidence", "lift", "support")
 STORED_COUNTS = ("freq", "antecedent_freq", "consequent_freq")
 SHORTHANDS = {

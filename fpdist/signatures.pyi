@@ -24,6 +24,7 @@ def mine(
     min_lift: float | None = None,
     max_p_value: float | None = None,
     significance: float | None = None,
+    min_customers: int | None = None,
     prune_redundant: bool = False,
     measures: Any = (),
     item_key: str | None = None,
@@ -87,6 +88,8 @@ def mine(
         max_p_value: The largest p-value of a rule (one-sided Fisher).
         significance: Keep only rules that beat chance: without any association, the chance of
             any rule at all is at most this, such as 0.05.
+        min_customers: The least number of distinct customers who have both sides of a rule in a
+            basket.
         prune_redundant: Drop a rule if part of its antecedent predicts the consequent at least
             as well.
         measures: More columns for the rules, such as adjusted_lift, leverage, counts or all.
@@ -166,6 +169,7 @@ def compare(
     min_lift: float | None = None,
     max_p_value: float | None = None,
     significance: float | None = None,
+    min_customers: int | None = None,
     prune_redundant: bool = False,
     measures: Any = (),
     item_key: str | None = None,
@@ -233,6 +237,8 @@ def compare(
         max_p_value: The largest p-value of a rule (one-sided Fisher).
         significance: Keep only rules that beat chance: without any association, the chance of
             any rule at all is at most this, such as 0.05.
+        min_customers: The least number of distinct customers who have both sides of a rule in a
+            basket.
         prune_redundant: Drop a rule if part of its antecedent predicts the consequent at least
             as well.
         measures: More columns for the rules, such as adjusted_lift, leverage, counts or all.

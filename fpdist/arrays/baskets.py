@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fpdist.arrays import basket_columns
+from fpdist.arrays.fingerprint import Example, basket_hashes, checksum_of, example_of
 from fpdist.arrays.itemsets import BLOCK_ITEMS, ItemsetArray, narrow
 from fpdist.arrays.taxonomy import Levels, spread
 from fpdist.arrays.values import (
@@ -17,18 +20,48 @@ from fpdist.arrays.values import (
     number_rows,
     renumbered,
     split_dictionary,
-    whole,
 )
-from fpdist.columns import ITEMS, ROWS_WITHOUT_KEY, VALUE, WEIGHT
+from fpdist.columns import ITEMS
 from fpdist.engine.dataset import Broadcast
-from fpdist.errors import DataError
 from fpdist.kernels.itemsets import Array
-
-MOST_BASKETS = 2**53  # doubles, in which thresholds are judged, count exactly up to here
 
 
 def segments_of(table: pa.Table) -> pa.Table:
     return table.select([name for name in table.column_names if name.startswith("segment_")])
+
+
+def size_classes(sizes: Array) -> Array:
+    """0 for an empty basket, and else 1 + floor(log2(size²))."""
+    classes: Array = np.frexp(np.square(sizes, dtype=np.float64))[1]
+    return classes
+
+
+@dataclass(frozen=True)
+class Lines:
+    """Baskets as order lines, in which an item may recur. A null item has the number -1."""
+
+    baskets: ItemsetArray
+    """Their counts are their weights."""
+    items: pa.Array
+    """What each number stands for."""
+    money: Array | None = None
+    """With `value_col`: each line's value, times its basket's weight."""
+
+    def without_nulls(self) -> "Lines":
+        if self.baskets.items.min(initial=0) >= 0:
+            return self
+        present = self.baskets.items >= 0
+        money = None if self.money is None else self.money[present]
+        return Lines(self.baskets.only(present), self.items, money)
+
+
+class LevelGaps(NamedTuple):
+    """How well the item table covers a block's raw items."""
+
+    without_level: Array
+    """The hashes of those that lack a value at one of the levels."""
+    with_row: bool
+    """Whether any of them has a row at all."""
 
 
 @dataclass(frozen=True)
@@ -37,42 +70,42 @@ class BasketBlock:
 
     tid_lists: ItemsetArray
     """For each item, the baskets that hold it, and its support."""
-    values: pa.Array
+    values: pa.Array  # per item
     segment_of_item: Array
-    weights: Array
+    weights: Array  # per basket
+    sizes: Array
+    """Each basket's number of distinct items as read, before levels or exclusions."""
+    one_size: bool
+    """Whether all baskets are of one size class, as rows of attributes are."""
     segments: pa.Table
     segment_of_basket: Array
+    """Without segments, it is a single 0."""
     segment_baskets: Array
+    """The sum of the weights in each segment."""
     left_out: Counter[str]
     pairs: float
     """How many pairs of items share a basket."""
     checksum: int
     """Adds up, over blocks, to a number that depends on the baskets but not on their order."""
-    sizes: Array | None = None
-    """Of each basket, where that is not the number of items that it has here."""
-    lines: tuple[ItemsetArray, Array] | None = None
-    """With `value_col`: each basket's order lines as items, and their values times its weight."""
-    without_level: Array | None = None
-    """With levels: the hashes of the raw items that lack a value at one of them."""
-    with_row: bool = False
-    """With levels: whether any raw item has a row in the item table."""
+    example: Example | None
+    lines: Lines | None
+    """Only with `value_col`."""
+    customers: Array | None
+    """Only with `customer_col`: the hash of each basket's customer, or NO_CUSTOMER."""
+    level_gaps: LevelGaps | None
+    """Only with levels."""
 
     def size_classes(self) -> Array:
-        """0 for an empty basket, and else 1 + floor(log2(size²))."""
-        sizes = self.sizes
-        if sizes is None:
-            sizes = np.bincount(self.tid_lists.items, minlength=len(self.weights))
-        classes: Array = np.frexp(np.square(sizes, dtype=np.float64))[1]
-        return classes
+        return size_classes(np.ones_like(self.sizes) if self.one_size else self.sizes)
 
     def values_by_rank(self, rank: Array) -> Array:
         """The value of each basket's items that have a rank, by basket and then by rank."""
         assert self.lines
-        lines, values = self.lines
-        ranks = rank[lines.items]
-        rows = np.repeat(np.arange(len(lines)) * (rank.max(initial=0) + 1), lines.lengths)
-        distinct, places = renumbered((rows + ranks)[ranks >= 0])
-        return np.bincount(places, values[ranks >= 0], len(distinct))
+        assert self.lines.money is not None
+        ranks = rank[self.lines.baskets.items]
+        basket_and_rank = self.lines.baskets.row_of_place * (rank.max(initial=0) + 1) + ranks
+        distinct, places = renumbered(basket_and_rank[ranks >= 0])
+        return np.bincount(places, self.lines.money[ranks >= 0], len(distinct))
 
 
 @dataclass(frozen=True)
@@ -80,8 +113,15 @@ class Encoding:
     max_basket_size: int | None = None
     levels: Broadcast[Levels] | None = None
     one_size: bool = False
-    """Whether all baskets are of one size class, as rows of attributes are."""
     with_checksum: bool = False
+    """Whether blocks get a checksum and an example, which both come from the baskets' hashes."""
+
+
+class CountedBaskets(NamedTuple):
+    lines: Lines
+    rows: pa.Table
+    """Those of the table that these baskets came from."""
+    left_out: Counter[str]
 
 
 def in_blocks(batches: Iterable[pa.RecordBatch], column: str = ITEMS) -> Iterator[pa.Table]:
@@ -91,6 +131,7 @@ def in_blocks(batches: Iterable[pa.RecordBatch], column: str = ITEMS) -> Iterato
     for batch in batches:
         if not batch.num_rows:
             continue
+        # The size of the waiting block after each row. A row counts as one more item.
         ends = np.asarray(batch[column].offsets)[1:] + np.arange(1, batch.num_rows + 1)
         ends += size - batch[column].offsets[0].as_py()
         first = 0
@@ -121,119 +162,90 @@ def numbered_items(lists: pa.Array | pa.ChunkedArray) -> tuple[ItemsetArray, pa.
     return ItemsetArray.of(lengths, numbers), distinct
 
 
-def counted_baskets(
-    table: pa.Table, max_basket_size: int | None
-) -> tuple[ItemsetArray, pa.Array, pa.Table, Counter[str]]:
-    """The baskets that count, with their weights; their items; their rows; what was left out."""
-    left_out = Counter[str](null_baskets=table[ITEMS].null_count)
-    if ROWS_WITHOUT_KEY in table.column_names:
-        left_out["rows_without_key"] = pc.sum(table[ROWS_WITHOUT_KEY]).as_py() or 0
-        left_out["null_baskets"] -= int((as_indices(table[ROWS_WITHOUT_KEY]) > 0).sum())
+def counted_baskets(table: pa.Table, max_basket_size: int | None) -> CountedBaskets:
+    """The baskets that count: those that are not null, too large or of weight 0."""
+    left_out = basket_columns.left_out_as_null(table)
     if table[ITEMS].null_count:
         table = table.filter(pc.is_valid(table[ITEMS]))
-    weights = _weights(table)
-    baskets, values = numbered_items(table[ITEMS])
+    weights = basket_columns.weights(table)
+    baskets, items = numbered_items(table[ITEMS])
 
     counted = weights > 0
     if max_basket_size and baskets.lengths.max(initial=0) > max_basket_size:
-        large = baskets.relabelled(np.arange(len(values))).lengths > max_basket_size
+        large = _sizes(baskets, baskets.transposed(len(items))) > max_basket_size
         left_out["large_baskets"] = int(weights[large].sum())
         counted &= ~large
     rows = table if counted.all() else table.filter(counted)
-    return baskets.with_counts(weights).where(counted), values, rows, left_out
+    return CountedBaskets(Lines(baskets.with_counts(weights).where(counted), items), rows, left_out)
 
 
 def encode(table: pa.Table, encoding: Encoding) -> BasketBlock:
-    baskets, values, table, left_out = counted_baskets(table, encoding.max_basket_size)
-    segment, segments = number_rows(segments_of(table))
-    checksum = _checksum(baskets, values, segment, segments) if encoding.with_checksum else 0
-    money = _line_values(table, baskets) if VALUE in table.column_names else None
-    sizes = np.ones(len(baskets), np.uint8) if encoding.one_size else None
+    raw, rows, left_out = counted_baskets(table, encoding.max_basket_size)
+    raw = replace(raw, money=basket_columns.line_values(rows, raw.baskets))
+    segment, segments = number_rows(segments_of(rows))
+    is_segmented, weights = segments.num_columns > 0, raw.baskets.counts
 
-    without_level, with_row = None, False
-    if levels := encoding.levels and encoding.levels.value:
-        numbers, mined = levels.apply(values)
-        used = np.bincount(baskets.items + 1, minlength=len(values) + 1)[1:] > 0
-        without_level = hash_values(values)[used & (numbers < 0).any(axis=1)]
-        with_row = bool((levels.rows_of(values)[used] >= 0).any())
-        if sizes is None:
-            finest = spread(baskets, numbers[:, [levels.finest]]).transposed(len(mined))
-            sizes = narrow(np.bincount(finest.items, minlength=len(baskets)))
-        baskets = spread(baskets, np.where(levels.is_excluded(values)[:, None], -1, numbers))
-        values, money = mined, None if money is None else np.repeat(money, numbers.shape[1])
+    lines, level_gaps = _at_levels(raw, encoding.levels.value) if encoding.levels else (raw, None)
+    if is_segmented or lines.money is not None:
+        lines = lines.without_nulls()
+    segment_of_item = np.zeros(len(lines.items), np.int64)
+    if is_segmented:
+        lines, segment_of_item = _within_segments(lines, segment)
+    tid_lists = lines.baskets.transposed(len(lines.items))
+    sizes = _sizes(raw.baskets, raw.baskets.transposed(len(raw.items)) if level_gaps else tid_lists)
 
-    if (segments.num_columns or money is not None) and baskets.items.min(initial=0) < 0:
-        present = baskets.items >= 0
-        baskets, money = baskets.only(present), None if money is None else money[present]
-    segment_of_item = np.zeros(len(values), np.int64)
-    if segments.num_columns:
-        pairs, items = renumbered(np.repeat(segment * len(values), baskets.lengths) + baskets.items)
-        segment_of_item, value = np.divmod(pairs, max(len(values), 1))
-        baskets, values = baskets.with_items(items), values.take(value)
-    segment_baskets = np.zeros(segments.num_rows if segments.num_columns else 1, np.int64)
-    np.add.at(segment_baskets, segment, baskets.counts)
+    checksum, example = 0, None
+    if encoding.with_checksum:
+        hashes = basket_hashes(raw.baskets, raw.items, segment, segments)
+        checksum = checksum_of(hashes, weights)
+        example = example_of(raw.baskets, raw.items, sizes, hashes)
+    segment_baskets = np.zeros(segments.num_rows if is_segmented else 1, np.int64)
+    np.add.at(segment_baskets, segment, weights)
     return BasketBlock(
-        tid_lists=baskets.transposed(len(values)),
-        values=values,
+        tid_lists=tid_lists,
+        values=lines.items,
         segment_of_item=narrow(segment_of_item),
-        weights=narrow(baskets.counts),
+        weights=narrow(weights),
+        sizes=narrow(sizes),
+        one_size=encoding.one_size,
         segments=segments,
-        segment_of_basket=narrow(segment if segments.num_columns else np.zeros(1, int)),
+        segment_of_basket=narrow(segment if is_segmented else np.zeros(1, int)),
         segment_baskets=segment_baskets,
         left_out=left_out,
-        pairs=float(np.square(baskets.lengths, dtype=np.float64).sum() / 2),
+        pairs=float(np.square(lines.baskets.lengths, dtype=np.float64).sum() / 2),
         checksum=checksum,
-        sizes=sizes,
-        lines=None if money is None else (baskets, money),
-        without_level=without_level,
-        with_row=with_row,
+        example=example,
+        lines=None if lines.money is None else lines,
+        customers=basket_columns.customers(rows),
+        level_gaps=level_gaps,
     )
 
 
-def _line_values(table: pa.Table, baskets: ItemsetArray) -> Array:
-    """Beside each item, its value times its basket's weight."""
-    if (as_indices(pc.list_value_length(table[VALUE])).clip(min=0) != baskets.lengths).any():
-        raise DataError("`value_col` must have a value beside each item, but a basket's differ.")
-    column = whole(pc.list_flatten(table[VALUE])).cast(pa.float64(), safe=False)
-    values = column.to_numpy(zero_copy_only=False)
-    if (wrong := np.flatnonzero(~np.isfinite(values) & (baskets.items >= 0))).size:
-        value = column[int(wrong[0])].as_py()
-        raise DataError(
-            f"An order line has {'no value' if value is None else f'the value {value}'}, but "
-            "`value_col` must hold a number on each. Leave such lines out, or give them 0."
-        )
-    if WEIGHT in table.column_names:
-        values = values * np.repeat(baskets.counts, baskets.lengths)
-    return np.asarray(values)
+def _sizes(baskets: ItemsetArray, tid_lists: ItemsetArray) -> Array:
+    """Each basket's number of distinct items."""
+    if len(tid_lists.items) == len(baskets.items):  # no item is null or repeated
+        return baskets.lengths
+    return np.bincount(tid_lists.items, minlength=len(baskets))
 
 
-def _weights(table: pa.Table) -> Array:
-    if WEIGHT not in table.column_names:
-        return np.ones(table.num_rows, np.int64)
-    column = table[WEIGHT]
-    weights = np.asarray(column.cast(pa.float64(), safe=False).fill_null(-1))
-    wrong = ~((weights >= 0) & (weights == np.floor(weights)) & np.isfinite(weights))
-    if wrong.any():
-        value = column[int(wrong.argmax())].as_py()
-        raise DataError(
-            f"A basket has the weight {'null' if value is None else value}, but `weight_col` must "
-            "hold whole numbers, 0 or more: the times that each basket counts."
-        )
-    check_total(weights.sum())
-    return weights.astype(np.int64)
+def _at_levels(raw: Lines, levels: Levels) -> tuple[Lines, LevelGaps]:
+    """Each line becomes one for each level, which is null if it is excluded or has no value."""
+    numbers, values = levels.apply(raw.items)
+    occurs = np.bincount(raw.baskets.items + 1, minlength=len(raw.items) + 1)[1:] > 0
+    gaps = LevelGaps(
+        without_level=hash_values(raw.items)[occurs & (numbers < 0).any(axis=1)],
+        with_row=bool((levels.rows_of(raw.items)[occurs] >= 0).any()),
+    )
+    baskets = spread(raw.baskets, np.where(levels.is_excluded(raw.items)[:, None], -1, numbers))
+    money = None if raw.money is None else np.repeat(raw.money, len(levels.levels))
+    return Lines(baskets, values, money), gaps
 
 
-def check_total(baskets: float) -> None:
-    if baskets >= MOST_BASKETS:
-        raise DataError("The weights in `weight_col` add up to 2^53 or more. Scale them down.")
-
-
-def _checksum(baskets: ItemsetArray, values: pa.Array, segment: Array, segments: pa.Table) -> int:
-    item_hashes = np.append(hash_values(values).view(np.int64), 0)
-    hashes = baskets.sums(item_hashes[baskets.items]).view(np.uint64)
-    for column in segments.columns:
-        hashes = hashes * np.uint64(31) + hash_values(whole(column))[segment]
-    # Mixed, so that two baskets cannot trade items unnoticed.
-    hashes = (hashes ^ hashes >> np.uint64(32) ^ np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
-    hashes ^= hashes >> np.uint64(32)
-    return int((hashes * baskets.counts.view(np.uint64)).sum())
+def _within_segments(lines: Lines, segment: Array) -> tuple[Lines, Array]:
+    """With a number for each item in each segment; and the segment of each such number."""
+    width = max(len(lines.items), 1)
+    codes = np.repeat(segment * width, lines.baskets.lengths) + lines.baskets.items
+    distinct, numbers = renumbered(codes)
+    segment_of_item, item = np.divmod(distinct, width)
+    baskets = lines.baskets.with_items(numbers)
+    return Lines(baskets, lines.items.take(item), lines.money), segment_of_item

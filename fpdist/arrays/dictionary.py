@@ -14,6 +14,7 @@ from fpdist.arrays.baskets import numbered_items, segments_of
 from fpdist.arrays.itemsets import BLOCK_ITEMS, ItemsetArray
 from fpdist.arrays.taxonomy import Levels
 from fpdist.arrays.values import (
+    Sums,
     as_indices,
     ascending,
     comparable,
@@ -21,6 +22,7 @@ from fpdist.arrays.values import (
     find_rows,
     index_in,
     is_text,
+    with_freq,
 )
 from fpdist.columns import FREQ, ITEM
 from fpdist.errors import UsageError
@@ -42,6 +44,12 @@ def as_items(listed: Sequence[Any], kind: pa.DataType, option: str) -> pa.Array:
         ) from None
 
 
+def item_table(segments: pa.Table, segment: Array, items: pa.Array, freq: Array) -> pa.Table:
+    """The segment columns, item and freq. `segment` has each item's row in `segments`."""
+    columns = {name: segments[name].take(segment) for name in segments.column_names}
+    return pa.table({**columns, ITEM: items, FREQ: freq})
+
+
 @dataclass(frozen=True)
 class ItemDictionary:
     """Items are numbered by segment, then by value, so ascending numbers are ascending items."""
@@ -51,7 +59,7 @@ class ItemDictionary:
     min_count: Array  # per segment
     values: pa.Array  # distinct and ascending
     segment: Array  # per item
-    value: Array  # per item
+    value: Array  # per item: its place in `values`
     freq: Array  # per item
 
     @classmethod
@@ -68,6 +76,30 @@ class ItemDictionary:
         order = np.argsort(segment * len(values) + value)
         freq = as_indices(items[FREQ])
         return cls(segments, baskets, min_count, values, segment[order], value[order], freq[order])
+
+    @classmethod
+    def union(cls, parts: Sequence["ItemDictionary"]) -> "ItemDictionary":
+        """Of the items that any of them has, in a type that holds them all. Counts are added."""
+
+        def summed(tables: list[pa.Table]) -> pa.Table:
+            schemas = [table.schema for table in tables]
+            common = pa.unify_schemas(schemas, promote_options="permissive")
+            return Sums(table.cast(common) for table in tables).table()
+
+        segments = summed([with_freq(part.segments, part.baskets) for part in parts])
+        items = summed(
+            [
+                item_table(part.segments, part.segment, part.decode(part.numbers), part.freq)
+                for part in parts
+            ]
+        )
+        baskets = as_indices(segments[FREQ])
+        return cls.of(segments.drop_columns(FREQ), baskets, np.ones_like(baskets), items)
+
+    def numbers_in(self, other: "ItemDictionary") -> Array:
+        """The number that each of these items has in another dictionary, or -1."""
+        segment = find_rows(self.segments, other.segments)[self.segment]
+        return other.numbers_of(segment, other.places_of(self.values)[self.value])
 
     def __len__(self) -> int:
         return len(self.freq)
@@ -103,6 +135,7 @@ class ItemDictionary:
         return baskets
 
     def is_listed(self, listed: Sequence[Any], option: str) -> Array:
+        """For each item, whether it is among those that an option lists."""
         wanted: Array = index_in(self.values, as_items(listed, self.values.type, option)) >= 0
         return wanted[self.value]
 
@@ -113,13 +146,16 @@ class ItemDictionary:
 
     def numbers_of(self, segment: Array | int, value: Array) -> Array:
         """The number of each (segment, place in `values`), or -1."""
-        if not self.segments.num_columns or not len(self):
-            return value if len(self) else np.full(value.shape, -1)
+        if not len(self):
+            return np.full(value.shape, -1)
+        if not self.segments.num_columns:
+            return value
         sought = segment * len(self.values) + value
         place = np.searchsorted(self._keys, sought).clip(max=len(self) - 1)
         return np.where((self._keys[place] == sought) & (value >= 0), place, -1)
 
     def places_of(self, values: pa.Array) -> Array:
+        """Of each among this dictionary's `values`, or -1."""
         values, exact = comparable(values, self.values.type)
         return np.where(exact, index_in(values, self.values), -1)
 
@@ -135,6 +171,7 @@ class ItemDictionary:
         return sets.with_items(self.numbers_of(segment, value))
 
     def decode(self, numbers: Array, as_dictionary: bool = False) -> pa.Array:
+        """The items with these numbers. Texts may be left `as_dictionary`, which copies none."""
         places = self.value[numbers] if self.segments.num_columns else numbers
         if as_dictionary and is_text(self.values.type):
             return pa.DictionaryArray.from_arrays(

@@ -1,6 +1,6 @@
 """Sets of item numbers: the form that baskets, itemsets and the sides of rules all take."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -15,6 +15,7 @@ BLOCK_ITEMS = 1 << 20  # about how many items a block holds, which bounds a step
 
 
 def offsets_of(lengths: Array) -> Array:
+    """Where each of some runs starts, if they lie end to end; and then where the last ends."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=offsets[1:])
     return offsets
@@ -27,9 +28,26 @@ def rows_by(labels: Array) -> Iterator[tuple[int, Array]]:
     return zip(present.tolist(), np.split(order, starts[1:]), strict=False)
 
 
-def _stretches(offsets: Array, items: int) -> Iterator[slice]:
+def stretches(offsets: Array, items: int) -> Iterator[slice]:
+    """Consecutive runs of the sets with these offsets, each with about that many items."""
     cuts = np.searchsorted(offsets[:-1], np.arange(0, offsets[-1], items))
     return (slice(*ends) for ends in pairwise(np.unique([0, *cuts, len(offsets) - 1])))
+
+
+def places_in_runs(labels: Array) -> Array:
+    """For ascending labels: the place of each among those equal to it, from 0."""
+    places: Array = np.arange(len(labels)) - np.searchsorted(labels, labels)
+    return places
+
+
+def once_per_distinct(function: Callable[..., float], *columns: Array) -> Array:
+    """A Python function of each row of some columns of small whole numbers, which repeat a lot."""
+    shape = [int(column.max(initial=0)) + 1 for column in columns]
+    codes = np.ravel_multi_index(columns, shape)
+    distinct = np.unique(codes)
+    rows = np.column_stack(np.unravel_index(distinct, shape)).tolist()
+    results = np.array([function(*row) for row in rows], np.float64)
+    return results[np.searchsorted(distinct, codes)]
 
 
 def at(values: Array, places: Array) -> Array:
@@ -60,6 +78,15 @@ class ItemsetArray:
         )
 
     @classmethod
+    def singles(cls, items: Array, counts: Array | None = None) -> "ItemsetArray":
+        """Each item as a set of its own."""
+        return cls.of(np.ones(len(items), np.int64), items, counts)
+
+    @classmethod
+    def empty(cls) -> "ItemsetArray":
+        return cls.allocate(0, 0)
+
+    @classmethod
     def allocate(cls, sets: int, items: int) -> "ItemsetArray":
         """Space for a kernel to fill."""
         return cls(
@@ -70,10 +97,11 @@ class ItemsetArray:
     def concat(cls, parts: Sequence["ItemsetArray"]) -> "ItemsetArray":
         if len(parts) == 1:
             return parts[0]
-        columns = [(part.lengths, part.items, part.counts) for part in [cls.allocate(0, 0), *parts]]
+        columns = [(part.lengths, part.items, part.counts) for part in [cls.empty(), *parts]]
         return cls.of(*map(np.concatenate, zip(*columns, strict=True)))
 
     def __reduce__(self) -> tuple[Any, ...]:
+        """It is pickled in the smallest types that hold it."""
         return ItemsetArray.of, tuple(map(narrow, (self.lengths, self.items, self.counts)))
 
     def __len__(self) -> int:
@@ -107,6 +135,18 @@ class ItemsetArray:
     def lasts(self) -> Array:
         return self.items.take(self.offsets[1:] - 1)
 
+    @property
+    def row_of_place(self) -> Array:
+        """For each place in `items`, the row of its set."""
+        return np.repeat(np.arange(len(self)), self.lengths)
+
+    def places_of(self, rows: Array, lengths: Array | None = None) -> Array:
+        """The places in `items` of the sets at `rows`, or of the first `lengths` items of each."""
+        lengths = self.lengths[rows] if lengths is None else lengths
+        shift = np.repeat(self.offsets[rows] - offsets_of(lengths)[:-1], lengths)
+        places: Array = shift + np.arange(len(shift))
+        return places
+
     def with_items(self, items: Array) -> "ItemsetArray":
         return ItemsetArray(self.offsets, np.require(items, np.int32, ["C", "W"]), self.counts)
 
@@ -114,7 +154,7 @@ class ItemsetArray:
         return ItemsetArray(self.offsets, self.items, counts)
 
     def sums(self, values: Array) -> Array:
-        """Each set's sum of `values`, which has one per place in `items`."""
+        """Each set's sum of whole `values`, which has one per place in `items`."""
         running = np.zeros(len(values) + 1, np.int64)
         np.cumsum(values, out=running[1:])
         return np.diff(running[self.offsets])
@@ -128,7 +168,7 @@ class ItemsetArray:
         without = ItemsetArray.allocate(len(rows), 0) if without is None else without
         size = self.lengths[rows].sum() - len(without.items)
         out = ItemsetArray.allocate(len(rows), size).with_counts(self.counts[rows])
-        kernels.subtract(self.packed, rows, without.packed, out.packed)
+        kernels.subtract(self.packed, rows.astype(np.int64, copy=False), without.packed, out.packed)
         return out
 
     def split_at(
@@ -138,10 +178,9 @@ class ItemsetArray:
 
         The pairs come in blocks of about so many `items`, each with its stretch of `places`.
         """
-        rows = np.repeat(np.arange(len(self)), self.lengths)[places]
-        for stretch in _stretches(offsets_of(self.lengths[rows]), items or BLOCK_ITEMS):
-            some = places[stretch]
-            alone = ItemsetArray(np.arange(len(some) + 1), self.items[some], np.ones_like(some))
+        rows = self.row_of_place[places]
+        for stretch in stretches(offsets_of(self.lengths[rows]), items or BLOCK_ITEMS):
+            alone = ItemsetArray.singles(self.items[places[stretch]])
             yield self.take(rows[stretch], without=alone), alone, stretch
 
     def where(self, wanted: Array) -> "ItemsetArray":
@@ -149,7 +188,7 @@ class ItemsetArray:
 
     def blocks(self, items: int) -> Iterator["ItemsetArray"]:
         """Consecutive runs of sets, each with about that many items."""
-        return (self[stretch] for stretch in _stretches(self.offsets, items))
+        return (self[stretch] for stretch in stretches(self.offsets, items))
 
     def transposed(self, width: int, labels: Array | None = None) -> "ItemsetArray":
         """For each of `width` items, the sets that hold it, ascending, and their total count.
@@ -172,8 +211,16 @@ class ItemsetArray:
         if len(labels) > 4 * len(self.items) and self.items.min(initial=0) >= 0:
             used, items = np.unique(self.items, return_inverse=True)  # spare the unused labels
             sets, labels = sets.with_items(items), labels[used]
+        # Transposing twice sorts every set, in time that is linear in the items.
         tid_lists = sets.transposed(len(labels))
         return tid_lists.transposed(len(self), labels).with_counts(self.counts)
+
+    def joined(self, other: "ItemsetArray", width: int) -> "ItemsetArray":
+        """Each set together with the one in the same row of `other`. Items are below `width`."""
+        in_turn = np.arange(2 * len(self)).reshape(2, -1).T.ravel()
+        pairs = ItemsetArray.concat([self, other]).take(in_turn)
+        together = ItemsetArray(pairs.offsets[::2].copy(), pairs.items, self.counts)
+        return together.relabelled(np.arange(width))
 
     def hashes(self, less_each: bool = False) -> Array:
         """Of each set or, with `less_each`, of each set without each of its items in turn."""
@@ -202,6 +249,7 @@ class ItemsetIndex:
         self.sets = sets
         self._slots = np.zeros(1 << (len(sets) * 3 // 2).bit_length(), np.int64)
         self.first_equal = self._locate(sets, kernels.INSERT)
+        """For each set, the row of the first that equals it."""
 
     def rows_of(self, sought: ItemsetArray) -> Array:
         """The row of each sought set, or -1."""
@@ -210,7 +258,7 @@ class ItemsetIndex:
     def rows_less_each(self, sought: ItemsetArray, present: bool) -> Array:
         """For each place in `sought.items`, the row of its set without that item, or -1.
 
-        It is quicker if they are all known to be `present`.
+        It is quicker if they are all certain to be `present`, since it then trusts their hashes.
         """
         return self._locate(sought, kernels.LESS_EACH, present)
 

@@ -1,13 +1,15 @@
 """Many rules as arrays of item numbers."""
 
+import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from fpdist.arrays.dictionary import ItemDictionary
+from fpdist.arrays.flagged import FlaggedSets
 from fpdist.arrays.itemsets import ItemsetArray
-from fpdist.columns import EXTRA_VALUE
+from fpdist.columns import CUSTOMERS, EXTRA_VALUE
 from fpdist.kernels.itemsets import Array
 from fpdist.measures import MEASURES, Counts
 
@@ -44,6 +46,15 @@ class RuleArray:
         left, right = (side.take(rows) for side in self.sides)
         return RuleArray(left, right, self.freq[rows], measured)
 
+    def with_measures(self, measures: dict[str, Array]) -> "RuleArray":
+        """With these beside those that it has."""
+        return replace(self, measured=self.measured | measures)
+
+    def with_counts(self, both: Array, a: Array, c: Array) -> "RuleArray":
+        """With the counts of both sides together, of the antecedents, and of the consequents."""
+        left, right = self.antecedents.with_counts(a), self.consequents.with_counts(c)
+        return RuleArray(left, right, both, self.measured)
+
     @property
     def sides(self) -> tuple[ItemsetArray, ItemsetArray]:
         return self.antecedents, self.consequents
@@ -54,9 +65,9 @@ class RuleArray:
 
     def blocks(self, items: int) -> Iterator["RuleArray"]:
         """Equal runs of rules, each with about that many items."""
-        parts = -(-sum(len(side.items) for side in self.sides) // items)
+        parts = math.ceil(sum(len(side.items) for side in self.sides) / items)
         if parts <= 1:
-            return iter([self] * parts)
+            return iter([self] if len(self) else [])
         return map(self.take, np.array_split(np.arange(len(self)), min(parts, len(self))))
 
     def where(self, wanted: Array) -> "RuleArray":
@@ -64,10 +75,11 @@ class RuleArray:
 
     def itemsets(self, width: int) -> ItemsetArray:
         """Both sides of each rule together. All item numbers are below `width`."""
-        in_turn = np.arange(2 * len(self)).reshape(2, -1).T.ravel()
-        sides = ItemsetArray.concat([self.antecedents, self.consequents]).take(in_turn)
-        both = ItemsetArray(sides.offsets[::2].copy(), sides.items, self.freq)
-        return both.relabelled(np.arange(width))
+        return self.antecedents.joined(self.consequents, width).with_counts(self.freq)
+
+    def as_flagged(self, width: int) -> FlaggedSets:
+        """Each rule as one set, in which the items of its consequent are flagged."""
+        return FlaggedSets.joined(self.antecedents, self.consequents, width)
 
     def counts(self, dictionary: ItemDictionary) -> Counts:
         baskets = dictionary.baskets_of(self.consequents)
@@ -76,17 +88,30 @@ class RuleArray:
     def measure(self, name: str, dictionary: ItemDictionary) -> Array:
         if name in MEASURES:
             return MEASURES[name].of(self.counts(dictionary))
-        return self.measured[name] if len(self) else np.zeros(0)
+        if not len(self):  # an empty block may have come by a way that measures nothing
+            return np.zeros(0, np.int64 if name == CUSTOMERS else np.float64)
+        return self.measured[name]
+
+    def importance(self, dictionary: ItemDictionary) -> Array:
+        """Each rule's extra value or, without values, its baskets beyond chance."""
+        if EXTRA_VALUE in self.measured:
+            return self.measured[EXTRA_VALUE]
+        both, a, c, n = self.counts(dictionary)
+        beyond_chance: Array = both - a / n * c
+        return beyond_chance
 
     def best(self, how_many: int, dictionary: ItemDictionary) -> "RuleArray":
-        """The first by extra value or, without values, by the baskets beyond chance."""
-        both, a, c, n = self.counts(dictionary)
-        score = self.measured[EXTRA_VALUE] if EXTRA_VALUE in self.measured else both - a / n * c
-        rows = np.arange(len(self))
-        if len(self) > how_many:
-            rows = np.flatnonzero(score >= np.partition(score, -how_many)[-how_many])
-        rules = self.take(rows)
-        ties = [*(side.hashes() for side in rules.sides), rules.antecedents.lengths]
-        # Rounded, so that a rule and its mirror image tie, and the more confident leads.
-        keys = [-both[rows] / a[rows], -both[rows], -score[rows].round(6)]
-        return rules.take(np.lexsort(ties + keys)[:how_many])
+        """The first by importance, then by freq, confidence and shortness."""
+        rules, score = self, self.importance(dictionary)
+        if len(self) > how_many:  # only those near the top need sorting
+            near_top = score >= np.partition(score, -how_many)[-how_many]
+            rules, score = self.where(near_top), score[near_top]
+        keys = [
+            -score.round(6),  # so that a rule and its mirror image tie
+            -rules.freq,
+            -rules.freq / rules.antecedents.counts,
+            rules.antecedents.lengths,
+            rules.consequents.hashes(),
+            rules.antecedents.hashes(),
+        ]
+        return rules.take(np.lexsort(keys[::-1])[:how_many])

@@ -32,6 +32,7 @@ class Levels:
     hashes: Array
     levels: Sequence[Level]
     finest: int
+    """The place in `levels` of the one with the most values."""
     excluded: pa.Array
     """Raw items."""
 
@@ -42,8 +43,11 @@ class Levels:
         order, levels = np.argsort(hashes), []
         for name, column in columns.items():
             prefix = f"{name}=" if len(columns) > 1 else ""
-            numbers, values = (order[:0], None) if column is None else dictionary_encode(column)
-            levels.append(Level(prefix, values, numbers if values is None else numbers[order]))
+            if column is None:
+                levels.append(Level(prefix, None, np.zeros(0, np.int64)))
+            else:
+                numbers, values = dictionary_encode(column)
+                levels.append(Level(prefix, values, numbers[order]))
         sizes = [len(keys if level.values is None else level.values) for level in levels]
         return cls(keys.take(order), hashes[order], levels, int(np.argmax(sizes)), keys[:0])
 
@@ -93,14 +97,14 @@ def spread(baskets: ItemsetArray, numbers: Array) -> ItemsetArray:
 
 
 class Bans(NamedTuple):
-    """Two items are never in one itemset if a mark of the one is among the other's checks.
+    """Which items may not share an itemset: those of which one bans a tag of the other.
 
-    A value of the `across` column is a mark and a check of each item that has it. A value at one
-    of several levels is its own mark, and checks for the values that share a row with it.
+    Every item is a tag of itself. With several levels, milk bans dairy, and dairy bans milk. With
+    `across`, a value of that column is one more tag, which its items both have and ban.
     """
 
-    marks: ItemsetArray
-    checks: ItemsetArray
+    tags: ItemsetArray
+    banned_tags: ItemsetArray
 
 
 @dataclass(frozen=True)
@@ -122,15 +126,18 @@ class Taxonomy:
         if self.across is None and not (self.levels and len(self.levels.levels) > 1):
             return None
         numbers, values = self.values_of_rows()
-        columns = np.append(index_in(whole(values), frequent), -1)[numbers].T
-        size = len(frequent)
-        marks = [(np.arange(size), np.arange(size))]
-        checks = list(permutations(columns, 2))
+        # For each level, the place in `frequent` of each row's value, or -1.
+        levels = np.append(index_in(whole(values), frequent), -1)[numbers].T
+        itself, width = np.arange(len(frequent)), len(frequent)
+        tags = [(itself, itself)]
+        banned = list(permutations(levels, 2))
         if self.across is not None:
-            tags, distinct = dictionary_encode(self.across)
-            tagged = [(column, np.where(tags < 0, -1, size + tags)) for column in columns]
-            marks, checks, size = marks + tagged, checks + tagged, size + len(distinct)
-        return Bans(*(_as_sets(pairs, len(frequent), size) for pairs in (marks, checks)))
+            of_row, distinct = dictionary_encode(self.across)
+            tag_of_row = np.where(of_row < 0, -1, width + of_row)
+            tags += [(level, tag_of_row) for level in levels]
+            banned += [(level, tag_of_row) for level in levels]
+            width += len(distinct)
+        return Bans(_as_sets(tags, len(frequent), width), _as_sets(banned, len(frequent), width))
 
 
 def _as_sets(pairs: Sequence[Sequence[Array]], sets: int, width: int) -> ItemsetArray:

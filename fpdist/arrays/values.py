@@ -114,9 +114,10 @@ def _fields(structs: pa.Array) -> pa.Table:
 def renumbered(codes: Array) -> tuple[Array, Array]:
     """The distinct codes, ascending, and the place of each code among them."""
     bits = len(codes).bit_length()
-    if int(codes.max(initial=0)) >> (62 - bits):
+    if int(codes.max(initial=0)).bit_length() + bits > 62:
         return np.unique(codes, return_inverse=True)
-    # Sorting numbers is several times faster than ordering them, so each carries its row along.
+    # Sorting numbers is several times faster than ordering them, so each carries its row along,
+    # in its lowest bits.
     packed = np.sort(codes << bits | np.arange(len(codes)))
     ordered, places = packed >> bits, np.empty(len(codes), np.int64)
     first = np.ones(len(codes), bool)
@@ -132,8 +133,10 @@ def number_rows(table: pa.Table) -> tuple[Array, pa.Table]:
         return codes, NO_COLUMNS
     for index, column in enumerate(table.columns):
         numbers, distinct = dictionary_encode(column)
-        width = len(distinct) + (column.null_count > 0)
-        codes = codes * width + (numbers % width if column.null_count else numbers)
+        width = len(distinct)
+        if column.null_count:  # a null gets the number after the last
+            numbers, width = np.where(numbers < 0, width, numbers), width + 1
+        codes = codes * width + numbers
         if index:
             codes = renumbered(codes)[1]
     example = np.zeros(codes.max(initial=-1) + 1, np.int64)
@@ -142,17 +145,32 @@ def number_rows(table: pa.Table) -> tuple[Array, pa.Table]:
 
 
 def find_rows(rows: pa.Table, among: pa.Table) -> Array:
-    """The place of each row among some distinct rows, or -1. Without columns, there is one row."""
+    """The place of each row among some distinct rows, or -1.
+
+    Without columns, the answer is a single 0, which NumPy broadcasts to any number of rows.
+    """
     if not among.num_columns:
         return np.zeros(1, np.int64)
-    columns, exact = zip(
-        *map(comparable, map(whole, rows.columns), among.schema.types), strict=True
-    )
-    both = pa.concat_tables([among, pa.table(list(columns), schema=among.schema)])
+    columns, exact = [], np.ones(rows.num_rows, bool)
+    for column, kind in zip(rows.columns, among.schema.types, strict=True):
+        converted, is_exact = comparable(whole(column), kind)
+        columns.append(converted)
+        exact &= is_exact
+    both = pa.concat_tables([among, pa.table(columns, schema=among.schema)])
     codes = number_rows(both)[0]
     place = np.full(len(codes), -1)
     place[codes[: among.num_rows]] = np.arange(among.num_rows)
-    return np.where(np.all(exact, axis=0), place[codes[among.num_rows :]], -1)
+    return np.where(exact, place[codes[among.num_rows :]], -1)
+
+
+def as_bytes(values: pa.Array) -> pa.Array:
+    """Plain values as their text, in which the numbers 7 and 7.0 and the text "7" are alike."""
+    if pa.types.is_timestamp(values.type) or pa.types.is_duration(values.type):
+        values = values.cast(pa.int64())
+    binary = (pa.types.is_binary, pa.types.is_large_binary, pa.types.is_fixed_size_binary)
+    if not any(is_kind(values.type) for is_kind in binary):
+        values = values.cast(pa.large_string())
+    return values.cast(pa.large_binary())
 
 
 def hash_values(values: pa.Array) -> Array:
@@ -160,11 +178,7 @@ def hash_values(values: pa.Array) -> Array:
     if pa.types.is_struct(values.type):
         fields = (hash_values(whole(column)) for column in _fields(values).columns)
         return reduce(lambda left, right: left * np.uint64(31) + right, fields)
-    if pa.types.is_timestamp(values.type) or pa.types.is_duration(values.type):
-        values = values.cast(pa.int64())
-    if not (pa.types.is_binary(values.type) or pa.types.is_large_binary(values.type)):
-        values = values.cast(pa.large_string())
-    values = values.cast(pa.large_binary()).fill_null(b"")
+    values = as_bytes(values).fill_null(b"")
     _, offsets, data = values.buffers()
     offsets = np.frombuffer(offsets, np.int64)[values.offset :][: len(values) + 1]
     letters = np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]]
@@ -202,7 +216,8 @@ class Sums:
 
     @property
     def summed_bytes(self) -> int:
-        return sum(table.nbytes for table in self._tables[:1])
+        """Of what has been added up, without the tables that wait."""
+        return int(self._tables[0].nbytes) if self._tables else 0
 
     def compact(self) -> None:
         if len(self._tables) > 1:

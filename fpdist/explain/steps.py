@@ -13,14 +13,13 @@ from fpdist.arrays.dictionary import ItemDictionary
 from fpdist.arrays.itemsets import ItemsetArray
 from fpdist.arrays.values import NO_COLUMNS
 from fpdist.columns import FREQ, ITEM
-from fpdist.fpgrowth.count import item_counts
+from fpdist.fpgrowth.item_counts import item_counts
 from fpdist.fpgrowth.miner import fp_tree, scratch_for
 from fpdist.fpgrowth.partition import Groups, Partitioning
 from fpdist.fpgrowth.rank import Ranking
 from fpdist.fpgrowth.shard import cut, ranked
 from fpdist.kernels.itemsets import Array
 from fpdist.kernels.tree import ENTRY, PATH, SHARED, Tree, count_base, filter_base
-from fpdist.settings import Settings
 
 
 class Path(NamedTuple):
@@ -44,7 +43,7 @@ class Ranked:
         frequent = pc.greater_equal(counts[FREQ], min_count)
         sizes = np.array([baskets.num_rows]), np.array([min_count])
         self._dictionary = ItemDictionary.of(NO_COLUMNS, *sizes, counts.filter(frequent))
-        self._ranking = Ranking.of(self._dictionary, Settings(min_count=min_count))
+        self._ranking = Ranking.by_frequency(self._dictionary)
 
         self.items: pa.Array = self._dictionary.decode(self._ranking.item)  # per rank
         self.counts: Array = self._dictionary.freq[self._ranking.item]  # per rank
@@ -52,19 +51,20 @@ class Ranked:
             [(FREQ, "descending"), (ITEM, "ascending")]
         )
         self.rare: dict[Any, int] = {row[ITEM]: row[FREQ] for row in rare.to_pylist()}
-        self.transactions, _ = ranked(self._block, self._dictionary, self._ranking)
+        self._in_rank_order = ranked(self._block, self._dictionary, self._ranking)
+        self.transactions = self._in_rank_order.baskets
 
     def shards(self, number: int) -> Iterator[tuple[list[int], list[Path]]]:
         """Each group's ranks and conditional transactions.
 
         The items go to the groups in turn: balancing by cost, as a run does, is noise here.
         """
-        every = np.arange(len(self.items))
-        groups = Groups.of(every, every, np.ones_like(every), number)
-        sent = dict(cut(self._block, Partitioning(self._dictionary, self._ranking, groups, 0)))
+        groups = Groups.in_turn(len(self.items), number)
+        plan = Partitioning(self._dictionary, self._ranking, groups, checksum=0)
+        sent = {c.group: c.transactions for c in cut(self._block, self._in_rank_order, plan)}
         for group in range(number):
             ranks = groups.ranks_of(group).tolist()
-            yield ranks, paths_of(sent.get(group, ItemsetArray.allocate(0, 0)).merged())
+            yield ranks, paths_of(sent.get(group, ItemsetArray.empty()).merged())
 
 
 class FPTree:

@@ -6,7 +6,6 @@ reports to the driver instead of failing, which Spark would retry.
 
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Generic, Protocol, TypeVar
 
 import numpy as np
@@ -26,6 +25,7 @@ class Rows(Protocol):
 
 Block = TypeVar("Block", bound=Rows)
 Summary = TypeVar("Summary")
+HEADROOM = 1.25  # the shares add up to more than the limit, so that an excess shows in one pass
 LEAST_SHARE = 1 << 20  # rows
 # An explosion should not fill the memory or the disks, so past this many bytes tasks only count.
 STORED_BY_THREADS, STORED_BY_A_TASK = 3 << 29, 4 << 30
@@ -37,15 +37,19 @@ class Measured(Generic[Block, Summary]):
     found: Array
     """How many results it holds, by segment."""
     summary: Summary
+    """Whatever else the caller wants to know of the whole, such as the best rows."""
 
 
 @dataclass
 class _Progress(Generic[Summary]):
+    """What one task reports."""
+
     summary: Summary
     found: float = 0
     largest: tuple[float, int] = (0, 0)
     """The most results in one segment, and that segment."""
     finished: bool = True
+    """False if it stopped because its share was used up."""
     stored_all: bool = True
 
 
@@ -68,20 +72,25 @@ class Limit:
 
         Blocks that are within the limit, but too large to keep on a first pass, come as None.
         """
-        share = max(1.25 * self.most / partitions, LEAST_SHARE)
+        share = max(HEADROOM * self.most / partitions, LEAST_SHARE)
         storable = STORED_BY_THREADS / partitions if blocks.shares_memory else STORED_BY_A_TASK
-        meter = partial(_meter, self.most, len(self.dictionary.baskets), total, storable * keep)
+        segments = len(self.dictionary.baskets)
         while True:
-            persisted, tasks = blocks.map(measure).persist_with_summaries(partial(meter, share))
-            found, unfinished = sum(t.found for t in tasks), sum(not t.finished for t in tasks)
-            if not (stored := found <= self.most and all(task.stored_all for task in tasks)):
+            meter = _Meter(self.most, share, storable if keep else 0, segments, total)
+            persisted, tasks = blocks.map(measure).persist_with_summaries(meter.run)
+            found = sum(task.found for task in tasks)
+            unfinished = sum(not task.finished for task in tasks)
+            is_whole = found <= self.most and all(task.stored_all for task in tasks)
+            if not is_whole:
                 persisted.unpersist()
             if found > self.most:
-                raise self.refusal(found, max(task.largest for task in tasks)[1])
+                _, segment = max(task.largest for task in tasks)
+                raise self.refusal(found, segment)
             if not unfinished:
-                return persisted if stored else None, int(found), total([t.summary for t in tasks])
-            del persisted
-            share = max(2 * share, 1.25 * self.most / unfinished)
+                summary = total([task.summary for task in tasks])
+                return (persisted if is_whole else None), int(found), summary
+            del persisted  # or threads would hold it throughout the next attempt
+            share = max(2 * share, HEADROOM * self.most / unfinished)
 
     def refusal(self, found: float, segment: int | None = None) -> LimitError:
         message, items = self.message.format(most=self.most, found=int(found)), self.dictionary
@@ -94,26 +103,33 @@ class Limit:
         return LimitError(message)
 
 
-def _meter(
-    most: int,
-    segments: int,
-    total: Callable[[list[Summary]], Summary],
-    storable: float,
-    share: float,
-    _: int,
-    blocks: Iterator[Measured[Block, Summary]],
-) -> Generator[Block, None, _Progress[Summary]]:
-    progress, found, rows, size = _Progress(total([])), np.zeros(segments + 1), 0, 0
-    for measured in blocks:
-        found[: len(measured.found)] += measured.found
-        rows, size = rows + len(measured.block), size + measured.block.nbytes
-        progress.found += measured.found.sum()
-        progress.summary = total([progress.summary, measured.summary])
-        progress.finished = rows <= share and progress.found <= most
-        progress.stored_all = progress.finished and size <= storable
-        if not progress.finished:
-            break
-        if progress.stored_all and len(measured.block):
-            yield measured.block
-    progress.largest = found.max(), int(found.argmax())
-    return progress
+@dataclass(frozen=True)
+class _Meter(Generic[Summary]):
+    """A task that passes blocks on to be persisted, and counts them."""
+
+    most: int
+    share: float
+    """It stops after so many rows."""
+    storable: float
+    """After so many bytes it only counts."""
+    segments: int
+    total: Callable[[list[Summary]], Summary]
+
+    def run(
+        self, _: int, blocks: Iterator[Measured[Block, Summary]]
+    ) -> Generator[Block, None, _Progress[Summary]]:
+        progress, by_segment = _Progress(self.total([])), np.zeros(self.segments + 1)
+        rows = size = 0
+        for measured in blocks:
+            by_segment[: len(measured.found)] += measured.found
+            rows, size = rows + len(measured.block), size + measured.block.nbytes
+            progress.found += measured.found.sum()
+            progress.summary = self.total([progress.summary, measured.summary])
+            progress.finished = rows <= self.share and progress.found <= self.most
+            progress.stored_all = progress.finished and size <= self.storable
+            if not progress.finished:
+                break
+            if progress.stored_all and len(measured.block):
+                yield measured.block
+        progress.largest = by_segment.max(), int(by_segment.argmax())
+        return progress

@@ -15,12 +15,11 @@ import numpy as np
 
 from fpdist.arrays.itemsets import ItemsetArray
 from fpdist.engine.dataset import Broadcast, T
+from fpdist.fpgrowth.checksums import Checksum, verified
 from fpdist.fpgrowth.miner import Miner
 from fpdist.fpgrowth.partition import GroupReport, Partitioning
-from fpdist.fpgrowth.shard import Shard, received
+from fpdist.fpgrowth.shard import merged_if_it_pays
 from fpdist.fpgrowth.workload import footprint
-
-FEW_SHARDS = 8
 
 
 @dataclass(frozen=True)
@@ -31,50 +30,66 @@ class Mined(Generic[T]):
     report: GroupReport | None = None
 
 
+@dataclass(frozen=True)
+class _TooLarge:
+    """In place of a group's transactions, if their tree would not fit its worker."""
+
+    needed_bytes: float
+
+
 def mine(
     plan: Broadcast[Partitioning],
     group: int,
-    shards: Iterator[Shard],
+    shards: Iterator[ItemsetArray | Checksum],
     search: Callable[[Miner], Iterable[Any]] = Miner.families,
 ) -> Iterator[Mined[Any]]:
-    transactions, oversize = _gather(plan.value, group, shards)
-    if oversize:
-        yield Mined(report=GroupReport(group, 0, 0, 0, 0, oversize))
+    transactions = _gather(plan.value, group, verified(shards, plan.value.checksum))
+    if isinstance(transactions, _TooLarge):
+        yield Mined(report=GroupReport(group, 0, 0, 0, 0, oversize=transactions.needed_bytes))
         return
     began = time.thread_time()
     miner = Miner(transactions, plan.value.dictionary, plan.value.ranking, plan.value.groups, group)
-    size = len(transactions), len(transactions.items)
+    rows, items = len(transactions), len(transactions.items)
     del transactions  # the tree has taken over their items, and needs no more of them
     built = time.thread_time()
     yield from map(Mined, search(miner))
-    yield Mined(report=GroupReport(group, *size, built - began, time.thread_time() - built))
+    yield Mined(report=GroupReport(group, rows, items, built - began, time.thread_time() - built))
 
 
-def _gather(plan: Partitioning, group: int, shards: Iterator[Shard]) -> tuple[ItemsetArray, float]:
-    """The group's transactions and 0 or, if their tree would not fit, the bytes that it needs."""
+def _gather(
+    plan: Partitioning, group: int, shards: Iterator[ItemsetArray]
+) -> ItemsetArray | _TooLarge:
+    """All the group's transactions, if they fit the budget."""
     supports = plan.dictionary.freq[plan.ranking.item[plan.groups.ranks_of(group)]]
+
+    def needed_bytes(rows: int, items: int) -> float:
+        # An item has no more nodes than its support, and than there are transactions.
+        return footprint(rows, items, nodes=min(items, int(np.minimum(supports, rows).sum())))
+
     parts: list[ItemsetArray] = []
     rows = items = 0
-    fits = True
+    for part in shards:
+        parts.append(part)
+        rows, items = rows + len(part), items + len(part.items)
+        surely_fits = footprint(rows, items, nodes=items) <= plan.budget
+        if surely_fits or needed_bytes(rows, items) <= plan.budget:
+            continue
+        parts.append(_drained(parts).merged())  # equal transactions may be what fills the memory
+        rows, items = len(parts[0]), len(parts[0].items)
+        if needed_bytes(rows, items) >= 0.8 * plan.budget:
+            parts.clear()
+            for rest in shards:  # only measured, to tell how many more groups are needed
+                rows, items = rows + len(rest), items + len(rest.items)
+            return _TooLarge(needed_bytes(rows, items))
 
-    def size() -> float:
-        return footprint(rows, items, min(items, int(np.minimum(supports, rows).sum())))
+    # A tree joins equal prefixes by itself, but not equal whole baskets.
+    if plan.ranking.whole_baskets and len(parts) > 1:
+        return merged_if_it_pays(_drained(parts))
+    return _drained(parts)
 
-    def joined() -> ItemsetArray:
-        whole = ItemsetArray.concat(parts)
-        parts.clear()
-        return whole
 
-    for some in (shard.transactions for shard in received(plan, shards)):
-        rows, items = rows + len(some), items + len(some.items)
-        if fits:
-            parts.append(some)
-        if fits and footprint(rows, items, items) > plan.budget and size() > plan.budget:
-            parts.append(joined().merged())  # equal transactions may be what fills the memory
-            rows, items = len(parts[0]), len(parts[0].items)
-            if not (fits := size() < 0.8 * plan.budget):
-                parts.clear()
-    # Only whole baskets need merging here, and only if the shards suggest that many are equal.
-    repeats = len(parts) > FEW_SHARDS or sum(part.counts.sum() for part in parts) > 1.1 * rows
-    merge = plan.ranking.whole_baskets and len(parts) > 1 and repeats
-    return joined().merged() if merge else joined(), 0 if fits else size()
+def _drained(parts: list[ItemsetArray]) -> ItemsetArray:
+    """The parts as one. The list is emptied, so that their memory is free for the next step."""
+    joined = ItemsetArray.concat(parts)
+    parts.clear()
+    return joined

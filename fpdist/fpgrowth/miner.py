@@ -5,24 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from fpdist.arrays.dictionary import ItemDictionary
+from fpdist.arrays.families import Families
 from fpdist.arrays.itemsets import BLOCK_ITEMS, ItemsetArray
 from fpdist.errors import LimitError
 from fpdist.fpgrowth.partition import Groups
 from fpdist.fpgrowth.rank import Ranking
 from fpdist.kernels import growth, masks, workspace
-from fpdist.kernels.bases import LONG_PATH
 from fpdist.kernels.itemsets import Array
-from fpdist.kernels.tree import (
-    ENTRY,
-    LINK,
-    PATH,
-    SEPARATE,
-    SHARED,
-    WHOLE,
-    Scratch,
-    Tree,
-    build_tree,
-)
+from fpdist.kernels.tree import ENTRY, LINK, PATH, Scratch, Tree, build_tree, form_of_nodes
 
 FAMILIES_AT_ONCE = 1 << 16
 MOST_CELLS = (1 << 31) * 2 // 3  # paths point at cells in 32 bits, and arrays grow by half
@@ -35,10 +25,13 @@ def scratch_for(items: int, transactions: int) -> Scratch:
 
 
 def fp_tree(transactions: ItemsetArray, header: Array, nodes: int, scratch: Scratch) -> Tree:
-    """Build the tree, and link the entries of `header` (items and counts) to their nodes."""
+    """Build the tree, and link the entries of `header` (items and counts) to their nodes.
+
+    `nodes` is the form that they take: see `kernels/tree.py`.
+    """
     rows = len(transactions)
-    most = min(len(transactions.items), int(np.minimum(header["count"], rows).sum()))
-    tree = Tree(transactions.items, np.empty(rows + most, PATH))
+    most_nodes = min(len(transactions.items), int(np.minimum(header["count"], rows).sum()))
+    tree = Tree(transactions.items, np.empty(rows + most_nodes, PATH))
     paths = tree.paths[:rows]
     paths["start"], paths["stop"] = transactions.offsets[:-1], transactions.offsets[1:]
     paths["count"] = transactions.counts
@@ -63,18 +56,18 @@ class Miner:
         items["part"][ranks], items["parts"][ranks] = groups.part[stretch], groups.parts[stretch]
         self._goal = ranking.goal._replace(items=items)
         self.min_count: Array = items["min_count"]  # per rank
-        self._code_of = (2 * ranking.item[:, None] + [0, 1]).ravel()
+        self._item_of_rank = ranking.item
 
         header = np.zeros(len(ranks), ENTRY)
         header["item"] = header["rank"] = ranks
         header["count"] = dictionary.freq[ranking.item[ranks]]
         scratch = scratch_for(len(ranking), len(transactions))
-        is_long = len(transactions.items) > LONG_PATH * len(transactions)
-        nodes = WHOLE if ranking.whole_baskets else SHARED if is_long else SEPARATE
+        nodes = form_of_nodes(ranking.whole_baskets, len(transactions.items), len(transactions))
         self._root = fp_tree(transactions, header, nodes, scratch)
 
         longest = int(transactions.lengths.max(initial=0)) + 1
         frames = np.zeros(longest + 1, workspace.FRAME)
+        # The first frame stands for the empty itemset, whose tree is the root.
         frames["end"][0], frames["items"][0] = len(header), len(ranking)
         self._work = workspace.Workspace(
             state=np.zeros(1, workspace.STATE),
@@ -88,7 +81,7 @@ class Miner:
             columns=np.empty(0, np.int64),
         )
 
-    def families(self, at_once: int | None = None) -> Iterator[ItemsetArray]:
+    def families(self, at_once: int | None = None) -> Iterator[Families]:
         """Blocks of families. An empty one now and then lets the caller stop a long search."""
         state = self._work.state
         out = ItemsetArray.allocate(
@@ -99,10 +92,11 @@ class Miner:
             if status == growth.NEEDS_MEMORY:
                 self._grow_workspace()
             elif status == growth.PAUSED:
-                yield ItemsetArray.allocate(0, 0)
+                yield Families.empty()
             else:
                 found = out[: state["reported"][0]]
-                yield found.relabelled(self._code_of).with_counts(found.counts.copy())
+                found = found.with_counts(found.counts.copy())  # `out` is used again
+                yield Families(found).relabelled(self._item_of_rank)
                 state["reported"] = 0
                 if status == growth.DONE:
                     return
@@ -110,7 +104,8 @@ class Miner:
     def restart(self, min_count: Array) -> None:
         """Search the same tree again, at other thresholds."""
         self.min_count[:] = min_count
-        self._work.state["depth"] = self._work.state["reported"] = self._work.frames["next"][0] = 0
+        self._work.state["depth"] = self._work.state["reported"] = 0
+        self._work.frames["next"][0] = 0
 
     def _grow_workspace(self) -> None:
         work = self._work

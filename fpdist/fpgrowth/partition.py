@@ -40,13 +40,19 @@ class Groups:
 
         Neighbours stay together, so a small segment's baskets go to one group only.
         """
-        ranks = np.flatnonzero(workload.base)
+        ranks = np.flatnonzero(workload.base)  # the roots of the search
         cost = (workload.base + workload.search)[ranks]
         piece = cost.sum() / (groups * PIECES)
         first = ((np.cumsum(cost) - cost) / piece).astype(np.int64)
         # Each part reads the whole base again, so it must bring more search than that.
         parts = workload.search[ranks] / np.maximum(piece, workload.base[ranks])
         return cls.of(ranks, first, parts.clip(1, groups).astype(np.int64), groups)
+
+    @classmethod
+    def in_turn(cls, items: int, groups: int) -> "Groups":
+        """Rank r goes to group r % groups."""
+        ranks = np.arange(items)
+        return cls.of(ranks, ranks, np.ones_like(ranks), groups)
 
     @classmethod
     def of(cls, ranks: Array, first: Array, parts: Array, groups: int) -> "Groups":
@@ -66,6 +72,7 @@ class Groups:
         return self.ranks[self.stretch(group)]
 
     def stretch(self, group: int) -> slice:
+        """The group's places in `ranks`, `part` and `parts`."""
         return slice(self.offsets[group], self.offsets[group + 1])
 
 
@@ -99,7 +106,7 @@ class Partitioning:
             # Spark may skip a stage that has no input at all.
             assert len(reports) == len(self.groups) or not totals.rows
             return None
-        if largest > 0.9 * self.oversize:
+        if largest > 0.9 * self.oversize:  # more groups have not helped
             raise LimitError(
                 f"The baskets of one item need about {largest / 2**20:,.0f} MiB, more than a "
                 "worker has. Raise `worker_memory_mb`, or leave out the largest baskets with "

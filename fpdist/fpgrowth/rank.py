@@ -1,6 +1,7 @@
 """The F-list: the frequent items in the order of the search, and what the constraints ask."""
 
 from dataclasses import dataclass
+from enum import IntFlag
 
 import numpy as np
 
@@ -10,21 +11,29 @@ from fpdist.arrays.itemsets import ItemsetArray
 from fpdist.arrays.taxonomy import Bans
 from fpdist.kernels import growth
 from fpdist.kernels.itemsets import Array
-from fpdist.settings import TARGETS, Settings
+from fpdist.settings import TARGETS, SearchSettings
 
-# Each item constraint is a role, and a reported itemset needs an item that plays it.
-ANTECEDENT, INCLUDED, CONSEQUENT = 1, 2, 4
-MOST_COST = 1 << 20
+LONGEST_CONSEQUENT = 1 << 20  # as good as unlimited, and its costs add up within 32 bits
 
 
-def lengths(settings: Settings) -> tuple[int, int]:
+class ItemList(IntFlag):
+    """The options that list items. A reported itemset has an item of each list that is given.
+
+    They are in the order of their usual lengths, from the shortest.
+    """
+
+    consequent_items = 1
+    include_items = 2
+    antecedent_items = 4
+
+
+def lengths(settings: SearchSettings) -> tuple[int, int]:
     """The fewest and the most items of a reported itemset."""
-    two_sides = 2 if settings.antecedent_items or settings.consequent_items else 1
-    shortest = min(max(settings.min_length, two_sides), ANY_LENGTH)
-    return shortest, min(settings.max_length or ANY_LENGTH, ANY_LENGTH)
+    shortest = max(settings.min_length, 2 if settings.restricts_sides else 1)
+    return min(shortest, ANY_LENGTH), min(settings.max_length or ANY_LENGTH, ANY_LENGTH)
 
 
-def sides(dictionary: ItemDictionary, settings: Settings) -> tuple[Array, Array]:
+def sides(dictionary: ItemDictionary, settings: SearchSettings) -> tuple[Array, Array]:
     """For each item, whether an antecedent may hold it, and whether a consequent may."""
 
     def allowed(option: str) -> Array:
@@ -38,8 +47,9 @@ def sides(dictionary: ItemDictionary, settings: Settings) -> tuple[Array, Array]
 class Ranking:
     """Within a segment, rank is count descending, then item ascending.
 
-    An itemset belongs to its last item. Items that every itemset must have one of are moved to
-    the end, so that only they are roots of the search and the rest is never visited.
+    The search finds an itemset under its last item, its root. If every itemset must have an item
+    of some list, those items are moved to the end. Then only they are roots, and the itemsets
+    without them are never visited.
     """
 
     item: Array  # per rank
@@ -48,23 +58,21 @@ class Ranking:
     goal: growth.Goal
 
     @classmethod
-    def of(
-        cls, dictionary: ItemDictionary, settings: Settings, bans: Bans | None = None
-    ) -> "Ranking":
-        left, right = sides(dictionary, settings)
-        included = dictionary.is_listed(settings.include_items, "include_items")
-        needed = INCLUDED * bool(settings.include_items)
-        needed |= CONSEQUENT * bool(settings.consequent_items)
-        needed |= ANTECEDENT * bool(settings.antecedent_items)
-        roles = (ANTECEDENT * left | INCLUDED * included | CONSEQUENT * right) & needed
-        # An item that no antecedent may hold costs one of the consequent's places. One that
-        # neither side may hold costs more than there are.
-        budget = min(settings.max_consequent_length, MOST_COST)
-        cost = np.where(left, 0, np.where(right, 1, budget + 1))
+    def by_frequency(cls, dictionary: ItemDictionary) -> "Ranking":
+        """Of all the items, under no constraints."""
+        return cls.of(dictionary, SearchSettings())
 
-        # The roots are the items that play the highest role needed, or all if none is.
-        is_root = roles >= 1 << needed.bit_length() >> 1
+    @classmethod
+    def of(
+        cls, dictionary: ItemDictionary, settings: SearchSettings, bans: Bans | None = None
+    ) -> "Ranking":
+        lists = _given_lists(dictionary, settings)
+        is_root = lists[min(lists)] if lists else np.ones(len(dictionary), bool)
+        budget = min(settings.max_consequent_length, LONGEST_CONSEQUENT)
+        cost = _consequent_places(dictionary, settings, budget)
+
         item = np.lexsort((-dictionary.freq, is_root, dictionary.segment))
+        # An item that no rule may hold is of no use, except to show that an itemset is not closed.
         if settings.target == "frequent":
             item = item[cost[item] <= budget]
         rank = np.full(len(dictionary), -1)
@@ -72,12 +80,23 @@ class Ranking:
 
         items = np.zeros(len(item), growth.ITEM)
         items["min_count"] = dictionary.min_count[dictionary.segment[item]]
-        items["roles"], items["cost"], items["parts"] = roles[item], cost[item], 1
-        marks = checks = ItemsetArray.allocate(0, 0).packed
+        items["cost"] = cost[item]
+        items["parts"] = 1
+        for flag, is_listed in lists.items():
+            items["lists"][is_listed[item]] |= flag.value
+        tags = banned_tags = ItemsetArray.empty()
         if bans:
-            marks, checks = (sets.take(dictionary.value[item]).packed for sets in bans)
+            tags, banned_tags = (sets.take(dictionary.value[item]) for sets in bans)
+        shortest, longest = lengths(settings)
         goal = growth.Goal(
-            items, TARGETS.index(settings.target), *lengths(settings), needed, budget, marks, checks
+            items=items,
+            target=TARGETS.index(settings.target),
+            min_length=shortest,
+            max_length=longest,
+            lists=sum(flag.value for flag in lists),
+            budget=budget,
+            tags=tags.packed,
+            banned_tags=banned_tags.packed,
         )
         return cls(item, rank, is_root[item], goal)
 
@@ -88,3 +107,22 @@ class Ranking:
     def whole_baskets(self) -> bool:
         """Whether a group needs a basket's later items too, to tell closed or maximal itemsets."""
         return self.goal.target != growth.FREQUENT
+
+
+def _given_lists(dictionary: ItemDictionary, settings: SearchSettings) -> dict[ItemList, Array]:
+    """For each list that the settings give, whether it has each item."""
+    return {
+        flag: dictionary.is_listed(listed, option)
+        for option, flag in ItemList.__members__.items()
+        if (listed := getattr(settings, option))
+    }
+
+
+def _consequent_places(dictionary: ItemDictionary, settings: SearchSettings, places: int) -> Array:
+    """How many of a consequent's `places` each item must take.
+
+    That is none if an antecedent may hold it, one if only a consequent may, and more than there
+    are if neither may.
+    """
+    in_antecedent, in_consequent = sides(dictionary, settings)
+    return np.select([in_antecedent, in_consequent], [0, 1], default=places + 1)

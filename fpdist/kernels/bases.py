@@ -19,14 +19,14 @@ from fpdist.kernels.itemsets import Array
 from fpdist.kernels.jit import as_int, subroutine
 from fpdist.kernels.masks import MASK_BITS, Masks
 from fpdist.kernels.tree import (
-    SEPARATE,
-    SHARED,
     WHOLE,
     Scratch,
     Tree,
+    are_long,
     build_tree,
     count_base,
     filter_base,
+    form_of_nodes,
     merge_paths,
     paths_with_all,
 )
@@ -34,7 +34,6 @@ from fpdist.kernels.workspace import FREQUENT, MAXIMAL, Workspace
 
 # Counting returns how many later items are frequent, or one of these.
 PRUNED, TOO_LARGE = -1, -2
-LONG_PATH = 12  # items: looking for equal paths or prefixes does not pay for shorter ones
 
 
 @subroutine
@@ -61,7 +60,7 @@ def count_in_paths(
         candidates += other < item
         perfect += (other < item) & (scratch.tally[other] == child.count)
     if target != FREQUENT and state.depth:
-        _skip_twins(entries[frame.first : frame.end], item, scratch.tally)
+        _skip_equivalent_items(entries[frame.first : frame.end], item, scratch.tally)
     if target == MAXIMAL and candidates > perfect:
         narrow, slack = work.tree.paths[frame.paths_end :], child.count - min_count
         rows, lost = paths_with_all(cells, base, item, candidates, scratch.tally, slack, narrow)
@@ -88,7 +87,7 @@ def count_in_paths(
 
 
 @subroutine
-def _skip_twins(header: Array, item: int, tally: Array) -> None:
+def _skip_equivalent_items(header: Array, item: int, tally: Array) -> None:
     """Of the items that are in exactly the same paths as this one, only the last can be closed.
 
     The header is sorted by count, so they are near. The others are marked as having no nodes.
@@ -193,9 +192,8 @@ def build_conditional_tree(
     else:
         start, frame.items = frame.cells_end, items
         frame.cells_end, end = filter_base(cells, base, code_of, tree, start, first)
-        is_long = frame.cells_end - start > LONG_PATH * (end - first)
-        nodes = WHOLE if target != FREQUENT else SHARED if is_long else SEPARATE
-        if nodes == WHOLE and is_long:
+        nodes = form_of_nodes(target != FREQUENT, frame.cells_end - start, end - first)
+        if nodes == WHOLE and are_long(frame.cells_end - start, end - first):
             end = merge_paths(tree, first, end, work.recent)
             frame.cells_end = tree.paths[end - 1].stop
         written = tree.cells[start : frame.cells_end]

@@ -14,6 +14,12 @@ import numba
 import platformdirs
 
 _UNUSED_SECONDS = 14 * 24 * 3600
+_KERNELS = Path(__file__).parent
+
+
+def copy_name(source: Path) -> str:
+    """The copies lie in one folder, so one from a subfolder has that in its name."""
+    return source.name if source.parent == _KERNELS else f"{source.parent.name}_{source.name}"
 
 
 @cache
@@ -25,7 +31,7 @@ def cache_folder() -> Path | None:
     so the folder's name covers all the sources. Its cache files are pickles, so a folder that
     others can write to will not do.
     """
-    sources = {file.name: file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))}
+    sources = {copy_name(file): file.read_bytes() for file in sorted(_KERNELS.rglob("*.py"))}
     if not sources:  # imported from a zip file
         return None
     version = hashlib.sha256(b"".join([numba.__version__.encode(), *sources.values()])).hexdigest()

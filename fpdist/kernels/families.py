@@ -1,4 +1,4 @@
-"""Expanding families of sets, whose items are twice the item, plus one if it is optional."""
+"""Expanding families of sets, as `arrays/flagged.py` stores them: the flag means optional."""
 
 import numpy as np
 
@@ -9,21 +9,27 @@ FAMILY, CHOSEN = range(2)
 
 
 @kernel
-def count_optional(families: Packed, out: Array) -> None:
+def count_flags(families: Packed, out: Array) -> None:
     for family in range(len(out)):
-        optional = 0
+        flags = 0
         for item in families.items[families.offsets[family] : families.offsets[family + 1]]:
-            optional += item & 1
-        out[family] = optional
+            flags += item & 1
+        out[family] = flags
 
 
 @kernel
 def expand(
-    families: Packed, shortest: int, longest: int, cursor: Array, work: Array, out: Packed
+    families: Packed,
+    shortest: int,
+    longest: int,
+    cursor: Array,
+    work: Array,
+    out: Packed,
+    rows: Array,
 ) -> int:
     """Write the families' members of the allowed lengths until `out` is full. Returns how many.
 
-    `out.counts` gets each member's family. The next call goes on from `cursor`, which starts as
+    `rows` gets each member's family. The next call goes on from `cursor`, which starts as
     (0, -1), and from `work`: four rows, longer than any family.
     """
     # `optional` has places in the family. gaps[i] counts the picks just before required[i].
@@ -63,7 +69,7 @@ def expand(
                 out.items[np.uint64(at + place)] = required[place]
             gaps[musts] = 0
             size += musts + chosen
-            out.counts[written] = family
+            out.counts[written], rows[written] = families.counts[family], family
             written += 1
             out.offsets[written] = size
 

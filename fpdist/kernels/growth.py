@@ -105,17 +105,17 @@ def search(root: Tree, goal: Goal, work: Workspace, out: Packed) -> int:
                 continue
 
         later_entries = entries[child.end : child.end + later]
-        if len(goal.marks.counts):
+        if len(goal.tags.counts):
             listed = entries[child.first : child.end]
-            child.end = child.first + drop_banned(listed, entry.rank, goal.marks, goal.checks)
-        reachable_roles = _set_perfect_extensions_aside(
-            goal.items, goal.checks.offsets, whole, work.itemset, entries, child
+            child.end = child.first + drop_banned(listed, entry.rank, goal.tags, goal.banned_tags)
+        reachable_lists = _set_perfect_extensions_aside(
+            goal.items, goal.banned_tags.offsets, whole, work.itemset, entries, child
         )
         candidates = child.end - child.first
         if child.required > goal.max_length or child.cost > goal.budget:
             continue
 
-        wanted = ours and child.length >= goal.min_length and child.roles == goal.roles
+        wanted = ours and child.length >= goal.min_length and child.lists == goal.lists
         if wanted and (goal.target != MAXIMAL or candidates + later == 0):
             start = out.offsets[state.reported]
             for index in range(child.length):
@@ -127,7 +127,7 @@ def search(root: Tree, goal: Goal, work: Workspace, out: Packed) -> int:
         # Build the conditional tree, unless nothing below it can be wanted or needs counting.
         if candidates == 0 or child.required == goal.max_length:
             continue
-        if child.length + candidates < goal.min_length or reachable_roles != goal.roles:
+        if child.length + candidates < goal.min_length or reachable_lists != goal.lists:
             continue
         state.depth += 1
         if whole or not frame.masks_end:
@@ -155,26 +155,26 @@ def _append(items: Array, itemset: Array, frame: Any, rank: int, optional: int) 
     itemset[frame.length] = 2 * rank + optional
     frame.length += 1
     frame.required += 1 - optional
-    frame.roles |= items[rank].roles
+    frame.lists |= items[rank].lists
     frame.cost += items[rank].cost
 
 
 @subroutine
 def _set_perfect_extensions_aside(
-    items: Array, check_offsets: Array, whole: bool, itemset: Array, entries: Array, frame: Any
+    items: Array, ban_offsets: Array, whole: bool, itemset: Array, entries: Array, frame: Any
 ) -> int:
-    """Move them from the header table to the itemset. Returns the roles still within reach."""
+    """Move them from the header table to the itemset. Returns the lists still within reach."""
     listed, frame.end = frame.end, frame.first
-    roles = 0
+    lists = 0
     for entry in entries[frame.first : listed]:
         item = items[entry.rank]
-        roles |= item.roles
-        neutral = item.cost == 0 and item.roles & ~frame.roles == 0
-        if len(check_offsets) > 1:
-            neutral &= check_offsets[entry.rank] == check_offsets[entry.rank + 1]
+        lists |= item.lists
+        neutral = item.cost == 0 and item.lists & ~frame.lists == 0
+        if len(ban_offsets) > 1:
+            neutral &= ban_offsets[entry.rank] == ban_offsets[entry.rank + 1]
         if entry.count == frame.count and (neutral or whole):
             _append(items, itemset, frame, entry.rank, as_int(not whole))
         else:
             entries[frame.end] = entry
             frame.end += 1
-    return int(roles | frame.roles)
+    return int(lists | frame.lists)

@@ -32,20 +32,20 @@ def sort_header(header: Array, by_count: bool) -> None:
 
 
 @subroutine
-def drop_banned(header: Array, rank: int, marks: Packed, checks: Packed) -> int:
+def drop_banned(header: Array, rank: int, tags: Packed, banned_tags: Packed) -> int:
     """Move the entries that may share an itemset with `rank` to the front. Returns how many."""
     kept = 0
     for entry in header:
-        banned, end = False, checks.offsets[entry.rank + 1]
-        for place in range(marks.offsets[rank], marks.offsets[rank + 1]):
-            low, high = checks.offsets[entry.rank], end
+        banned, end = False, banned_tags.offsets[entry.rank + 1]
+        for place in range(tags.offsets[rank], tags.offsets[rank + 1]):
+            low, high = banned_tags.offsets[entry.rank], end
             while low < high:
                 middle = (low + high) >> 1
-                if checks.items[middle] < marks.items[place]:
+                if banned_tags.items[middle] < tags.items[place]:
                     low = middle + 1
                 else:
                     high = middle
-            banned |= low < end and checks.items[low] == marks.items[place]
+            banned |= low < end and banned_tags.items[low] == tags.items[place]
         header[kept] = entry
         kept += not banned
     return kept

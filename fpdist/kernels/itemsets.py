@@ -70,6 +70,17 @@ def subtract(sets: Packed, rows: Array, removed: Packed, out: Packed) -> None:
 
 
 @kernel
+def sum_items(sets: Packed, worth: Array, sums: Array) -> None:
+    """Add up, for each set, what its items are `worth`. Negative items are skipped."""
+    for row in range(len(sums)):
+        total = np.uint64(0)
+        for item in sets.items[sets.offsets[row] : sets.offsets[row + 1]]:
+            if item >= 0:
+                total += worth[np.uint32(item)]
+        sums[row] = total
+
+
+@kernel
 def hash_sets(sets: Packed, less_each: bool, hashes: Array) -> None:
     """Hash each sequence of items or, with `less_each`, each without each of its items in turn."""
     for row in range(len(sets.counts)):

@@ -14,7 +14,7 @@ import numpy as np
 from llvmlite import ir
 from numba.extending import intrinsic
 
-from fpdist.kernels.cache import cache_folder
+from fpdist.kernels.cache import cache_folder, copy_name
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -50,7 +50,7 @@ def kernel_with_gil(function: F) -> F:
 
 def _cached(function: F, nogil: bool) -> F:
     folder = None if numba.config.DISABLE_JIT else cache_folder()
-    copy = folder and folder / Path(function.__code__.co_filename).name
+    copy = folder and folder / copy_name(Path(function.__code__.co_filename))
     if not (copy and copy.exists()):
         return _compiled(function, nogil=nogil)
     function.__code__ = function.__code__.replace(co_filename=str(copy))

@@ -5,8 +5,6 @@ from typing import NamedTuple
 from fpdist.kernels.itemsets import Array, Packed, sort
 from fpdist.kernels.jit import as_int, kernel, subroutine
 
-NO_OFFER = 2**31 - 1
-
 
 class Trie(NamedTuple):
     """Node i, for each item i, is a root. Offers are (rule, item) pairs, numbered best first."""
@@ -21,9 +19,10 @@ class Trie(NamedTuple):
 class BestSellers(NamedTuple):
     starts: Array  # int64: a segment's best sellers are the offers starts[s]:starts[s + 1]
     may_fill: Array  # bool, per item
+    place: Array  # int64, per item: the lower, the better it sells
 
 
-class Marks(NamedTuple):
+class Workspace(NamedTuple):
     """Working memory, all int32. The first three have a place per item, and start as zeros."""
 
     held: Array
@@ -34,7 +33,7 @@ class Marks(NamedTuple):
 
 
 @subroutine
-def _fire(trie: Trie, items: Array, work: Marks) -> int:
+def fire(trie: Trie, items: Array, work: Workspace) -> int:
     """Hold the items, and list the offers of the rules that they fire. Returns how many."""
     held, stack, top, found = work.held, work.stack, 0, 0
     for item in items:
@@ -55,7 +54,7 @@ def _fire(trie: Trie, items: Array, work: Marks) -> int:
 
 
 @subroutine
-def _hold(items: Array, held: Array, times: int) -> None:
+def hold(items: Array, held: Array, times: int) -> None:
     for item in items:
         if item >= 0:
             held[item] += times
@@ -66,23 +65,24 @@ def score(
     trie: Trie,
     sellers: BestSellers,
     baskets: Packed,
+    segments: Array,
     first: int,
     limit: int,
-    work: Marks,
+    work: Workspace,
     out: Packed,
 ) -> int:
     """List the best offer of each item that a basket lacks, up to `limit`, best first.
 
-    A basket's count is the segment whose best sellers top it up, or -1. This starts at basket
-    `first`, and returns how many it did before `out` was full.
+    Each basket is topped up with the best sellers of its segment, unless that is -1. This starts
+    at basket `first`, and returns how many it did before `out` was full.
     """
     held, best, seen, size = work.held, work.best, work.seen, 0
     for row in range(first, len(baskets.counts)):
         if size + limit > len(out.items):
             return row - first
         basket = baskets.items[baskets.offsets[row] : baskets.offsets[row + 1]]
-        found, segment = 0, baskets.counts[row]
-        for offer in work.fired[: _fire(trie, basket, work)]:
+        found, segment = 0, segments[row]
+        for offer in work.fired[: fire(trie, basket, work)]:
             item = trie.offered[offer]
             if not held[item] and (best[item] == 0 or offer < best[item]):
                 seen[found] = item
@@ -96,7 +96,7 @@ def score(
                 if sellers.may_fill[item] and not held[item] and best[item] == 0:
                     seen[found], best[item] = item, offer + 1
                     found += 1
-        _hold(basket, held, as_int(-1))
+        hold(basket, held, as_int(-1))
         for place in range(found):
             item = seen[place]
             seen[place], best[item] = best[item] - 1, 0
@@ -106,78 +106,3 @@ def score(
             size += 1
         out.offsets[row - first + 1] = size
     return len(baskets.counts) - first
-
-
-@kernel
-def leave_one_out(
-    trie: Trie,
-    sellers: BestSellers,
-    antecedents: Packed,
-    rule: Array,
-    baskets: Packed,
-    items: Array,
-    options: tuple[int, int, int],
-    work: Marks,
-    shares: Array,
-) -> None:
-    """For each basket: the share of hits by the rules and by best sellers, coverage, and a 1.
-
-    A basket's count is its segment. Its lines with one number in `baskets.items` are neighbours
-    and are hidden together, unless it is -1. A line stands for the `items` at its place times the
-    number of levels. The rules are fired once, by the whole basket, and then checked per trial.
-    """
-    finest, k, fill = options
-    held, seen = work.held, work.seen
-    levels, trial = len(items) // max(len(baskets.items), 1), 0
-    for row in range(len(baskets.counts)):
-        start, end, segment = baskets.offsets[row], baskets.offsets[row + 1], baskets.counts[row]
-        fired = work.fired[: _fire(trie, items[start * levels : end * levels], work)]
-        trials = hits = sold = covered = 0
-        line = start
-        while line < end:
-            first = line
-            while line < end and baskets.items[line] == baskets.items[first]:
-                line += 1
-            if baskets.items[first] < 0:
-                continue
-            hidden, wanted = items[first * levels : line * levels], items[first * levels + finest]
-            _hold(hidden, held, as_int(-1))
-            trial, trials = trial + 1, trials + 1
-            best, ahead = NO_OFFER, 0
-            for offer in fired:
-                if trie.offered[offer] == wanted and offer < best:
-                    best = offer if _holds(antecedents, rule[offer], held) else best
-            for offer in fired:  # count the other items that come before it
-                item = trie.offered[offer]
-                if offer < best and not held[item] and seen[item] != trial:
-                    if _holds(antecedents, rule[offer], held):
-                        seen[item], ahead = trial, ahead + 1
-                    if ahead == k:
-                        break
-            hits += best != NO_OFFER and ahead < k
-            covered += best != NO_OFFER or ahead > 0
-
-            lacking = 0
-            for offer in range(sellers.starts[max(segment, 0)], sellers.starts[segment + 1]):
-                item = trie.offered[offer]
-                filling = fill and best == NO_OFFER and ahead < k
-                if item == wanted:
-                    sold += lacking < k
-                    hits += filling and sellers.may_fill[item]
-                if item == wanted or (lacking >= k and not filling):
-                    break
-                lacking += not held[item]
-                ahead += sellers.may_fill[item] and not held[item] and seen[item] != trial
-            _hold(hidden, held, as_int(1))
-        _hold(items[start * levels : end * levels], held, as_int(-1))
-        if trials >= 2:
-            shares[row, 0], shares[row, 1] = hits / trials, sold / trials
-            shares[row, 2], shares[row, 3] = covered / trials, 1.0
-
-
-@subroutine
-def _holds(antecedents: Packed, rule: int, held: Array) -> bool:
-    missing = 0
-    for item in antecedents.items[antecedents.offsets[rule] : antecedents.offsets[rule + 1]]:
-        missing += held[item] == 0
-    return missing == 0

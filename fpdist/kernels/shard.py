@@ -8,12 +8,19 @@ AHEAD = 4  # baskets are read out of order, so each is asked for this many baske
 
 @kernel
 def conditional_transactions(
-    baskets: Packed, tid_lists: Packed, columns: Array, ranks: Array, whole: bool, out: Packed
+    baskets: Packed,
+    tid_lists: Packed,
+    columns: Array,
+    ranks: Array,
+    whole: bool,
+    out: Packed,
+    rows: Array,
 ) -> int:
     """Cut each basket after its last item of a group, or keep it `whole`. Returns how many.
 
     The group's items are `ranks`, ascending; set columns[i] of `tid_lists` lists the baskets with
-    ranks[i]. A basket that is taken has its count negated until the end.
+    ranks[i]. `rows` gets the basket that each was cut from. A basket that is taken has its count
+    negated until the end.
     """
     taken = size = 0
     final = len(tid_lists.items) - 1
@@ -30,11 +37,11 @@ def conditional_transactions(
                     break
                 out.items[size] = item
                 size += 1
-            out.counts[taken] = row
+            rows[taken] = row
             taken += 1
             out.offsets[taken] = size
     for index in range(taken):
-        row = out.counts[index]
+        row = rows[index]
         baskets.counts[row] = -baskets.counts[row]
         out.counts[index] = baskets.counts[row]
     return taken

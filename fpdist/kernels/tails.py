@@ -1,6 +1,6 @@
-"""Exact tail probabilities: Fisher's test, and the binomial."""
+"""Exact tail probabilities: Fisher's test, the binomial and the normal."""
 
-from math import exp, lgamma, log, log1p
+from math import erfc, exp, lgamma, log, log1p, sqrt
 
 from fpdist.kernels.itemsets import Array
 from fpdist.kernels.jit import kernel, subroutine
@@ -66,15 +66,35 @@ def two_sided(both: Array, left: Array, right: Array, total: Array, out: Array) 
 
 @kernel
 def log_binomial_tail(hits: Array, trials: Array, rates: Array, out: Array) -> None:
-    """The logarithm of the chance of so many hits or more. Near the mean it gives 0, a bound."""
+    """The logarithm of the chance of so many hits or more. Up to the mean it gives 0, a bound.
+
+    That chance is an incomplete beta function, which also takes hits that are not whole.
+    """
     for index in range(len(out)):
-        k, n, p = float(hits[index]), float(trials[index]), rates[index]
+        k, n, p = hits[index], trials[index], rates[index]
         out[index] = 0.0
-        if k >= n * p + 1:
-            first = _log_choose(n, k) + k * log(p) + (n - k) * log1p(-p)
-            tail, term = 0.0, 1.0
-            while term > tail * 1e-17:
-                tail += term
-                term *= (n - k) / (k + 1) * p / (1 - p)
-                k += 1
-            out[index] = first + log(tail)
+        if k > n * p * (1 + 1e-9):  # by more than rounding
+            first_term = _log_choose(n, k) + k * log(p) + (n - k + 1) * log1p(-p)
+            out[index] = min(0.0, first_term - log(_beta_fraction(k, n - k + 1, p)))
+
+
+@subroutine
+def _beta_fraction(a: float, b: float, x: float) -> float:
+    """The continued fraction 1 + d1 / (1 + d2 / ...) of I_x(a, b), by Lentz's method."""
+    fraction, above, below, step, change = 1.0, 1.0, 0.0, 0, 0.0
+    while abs(change - 1) > 1e-14:
+        step += 1
+        m = step // 2
+        d = m * (b - m) if step % 2 == 0 else -(a + m) * (a + b + m)
+        d *= x / ((a + step - 1) * (a + step))
+        above, below = 1 + d / above, 1 / (1 + d * below)
+        change = above * below
+        fraction *= change
+    return fraction
+
+
+@kernel
+def normal_tails(z: Array, out: Array) -> None:
+    """The chance that a standard normal variable is at least as far from 0."""
+    for index in range(len(out)):
+        out[index] = erfc(abs(z[index]) / sqrt(2.0))

@@ -23,6 +23,7 @@ LINK = np.dtype([("sibling", "i4"), ("below", "i4"), ("depth", "i4")])
 # What a node stands for: a prefix that transactions share; the prefix of one, where finding the
 # shared ones would not pay; or a whole one, as closed and maximal itemsets need its later items.
 SHARED, SEPARATE, WHOLE = range(3)
+LONG_PATH = 12  # items: looking for equal paths or prefixes does not pay for shorter ones
 
 
 class Tree(NamedTuple):
@@ -38,6 +39,19 @@ class Scratch(NamedTuple):
     chain_of: Array  # int32
     items: Array  # int32, one longer
     links: Array  # LINK, a place per transaction
+
+
+@subroutine
+def are_long(cells: int, transactions: int) -> bool:
+    return cells > LONG_PATH * transactions
+
+
+@kernel
+def form_of_nodes(whole: bool, cells: int, transactions: int) -> int:
+    """For the tree of so many transactions, with so many items in all."""
+    if whole:
+        return WHOLE
+    return SHARED if are_long(cells, transactions) else SEPARATE
 
 
 @kernel
@@ -191,9 +205,9 @@ def merge_paths(tree: Tree, first: int, end: int, recent: Array) -> int:
         for place in range(len(items)):
             code = np.uint32(code + items[place] * (items[place] + place))
         slot = slot_of(as_int(code))
-        twin = paths[min(recent[slot], size)]
-        if recent[slot] < size and _equal(cells[twin.start : twin.stop], items):
-            twin.count += count
+        earlier = paths[min(recent[slot], size)]
+        if recent[slot] < size and _equal(cells[earlier.start : earlier.stop], items):
+            earlier.count += count
             continue
         recent[slot], kept = size, paths[size]
         kept.start = paths[size - 1].stop if size else start

@@ -10,9 +10,10 @@ from fpdist.kernels.tree import Scratch, Tree
 
 FREQUENT, CLOSED, MAXIMAL = range(3)
 
-# An itemset needs an item of each of the goal's roles, and its items' costs must fit the budget.
-# This group takes `part` of the `parts` of the search below the item.
-ITEM = np.dtype([("min_count", "i8"), *((f, "i4") for f in ("roles", "cost", "part", "parts"))])
+# What the search knows of an item. `lists` has a bit for each of the user's lists that names it.
+# `cost` is how many of a consequent's places it takes. This group takes `part` of the `parts` of
+# the search below the item.
+ITEM = np.dtype([("min_count", "i8"), *((f, "i4") for f in ("lists", "cost", "part", "parts"))])
 
 # One level of the search: an itemset and its conditional tree.
 FRAME = np.dtype(
@@ -20,7 +21,7 @@ FRAME = np.dtype(
         (name, "i8")
         for name in (
             *("first", "next", "end"),  # the header table, in `entries`, and the place in it
-            *("count", "length", "required", "roles", "cost", "trail"),  # the itemset
+            *("count", "length", "required", "lists", "cost", "trail"),  # the itemset
             *("cells_end", "paths_end"),  # how much of the workspace's tree is in use
             "items",  # the numbers in its paths are below this
             *("masks_first", "masks_end"),  # its masks; none if it is a tree of paths
@@ -46,12 +47,12 @@ class Goal(NamedTuple):
     target: int
     min_length: int
     max_length: int
-    roles: int
-    budget: int
-    # Two ranks are never in one frequent itemset if a mark of one is a check of the other, which
+    lists: int  # a reported itemset has an item of each of these lists
+    budget: int  # and its items' costs add up to no more than this
+    # Two ranks are never in one frequent itemset if a tag of one is banned by the other, which
     # must hold both ways. Each has an ascending set per rank or, if nothing is banned, no sets.
-    marks: Packed
-    checks: Packed
+    tags: Packed
+    banned_tags: Packed
 
 
 class Workspace(NamedTuple):

@@ -34,7 +34,8 @@ from fpdist.rules.bounds import fewest_rules, most_rules
 from fpdist.rules.pipeline import association_rules
 from fpdist.rules.recommend import Scorer
 from fpdist.rules.support import Supersets
-from fpdist.rules.trust import checked_in_baskets, valued_itemsets
+from fpdist.rules.trust import checked_in_baskets
+from fpdist.rules.values import valued_itemsets
 from fpdist.settings import Settings
 
 MOST_SCORING_RULES = 10_000_000

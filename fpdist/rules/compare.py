@@ -1,164 +1,42 @@
 """What differs between two sets of baskets, by more than chance explains.
 
-The candidates are the itemsets and rules that pass the thresholds on either side. The split has
-had a hand in choosing them, so alpha is divided among all that the items could have made.
+The candidates are the itemsets and rules that pass the thresholds on either side. Here an itemset
+is a rule with no antecedent: its trials are all the baskets, and its confidence is its support.
+Each step adds to a candidate's measures, under names that end in the side, such as freq_before.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from math import comb, log
-from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from fpdist.arrays.dictionary import ItemDictionary
-from fpdist.arrays.families import expand, labels
+from fpdist.arrays.families import members
+from fpdist.arrays.flagged import FlaggedSets
 from fpdist.arrays.itemsets import ItemsetArray, rows_by
 from fpdist.arrays.rules import RuleArray
-from fpdist.arrays.values import Sums, as_indices, find_rows, with_freq
-from fpdist.columns import CONSEQUENT_VALUE, FREQ, ITEM, VALUE
+from fpdist.columns import CONSEQUENT_VALUE, CUSTOMERS, FREQ, SUPPORT, VALUE
 from fpdist.engine.dataset import Dataset, Routed
 from fpdist.fpgrowth.merge import Itemsets
 from fpdist.fpgrowth.rank import lengths
+from fpdist.kernels.customers import Products
 from fpdist.kernels.itemsets import Array
-from fpdist.kernels.tails import two_sided
-from fpdist.rules import baskets
-from fpdist.rules.baskets import BasketCounter, to_count, to_value
-from fpdist.rules.evaluate import RULE_ITEMS_AT_ONCE, Recounted, ratio, recount, rule_columns
-from fpdist.rules.findings import Findings
-from fpdist.rules.support import Supersets, table_bytes
-from fpdist.rules.trust import as_one_set, log_share_of_alpha
+from fpdist.measures import STORED_COUNTS, Counts
+from fpdist.rules.baskets import BasketCounter
+from fpdist.rules.changes import CriticalValues, p_values_by_basket, p_values_by_customer
+from fpdist.rules.customers import CustomerCounter, CustomerSums
+from fpdist.rules.findings import Columns, Findings, rule_columns
+from fpdist.rules.lookup import Query
+from fpdist.rules.support import Supersets
+from fpdist.rules.table import table_bytes
+from fpdist.rules.values import valued_rules
 from fpdist.settings import Settings
 
-SIDES = ("before", "after")
-Columns = dict[str, Any]
-
-
-def joint_dictionary(sides: Sequence[ItemDictionary]) -> tuple[ItemDictionary, list[Array]]:
-    """The items that are frequent on either side, and each side's numbers in it."""
-    segments, items = Sums(), Sums()
-    for side in sides:
-        columns = {n: side.segments[n].take(side.segment) for n in side.segments.column_names}
-        own = with_freq(pa.table({**columns, ITEM: side.decode(side.numbers)}), side.freq)
-        items.add(own.cast(items.table().schema) if items.rows else own)
-        own = with_freq(side.segments, side.baskets)
-        segments.add(own.cast(segments.table().schema) if segments.rows else own)
-    sizes = as_indices(segments.table()[FREQ])
-    joint = ItemDictionary.of(
-        segments.table().drop_columns(FREQ), sizes, np.ones_like(sizes), items.table()
-    )
-    return joint, [
-        joint.numbers_of(
-            find_rows(side.segments, joint.segments)[side.segment],
-            joint.places_of(side.values)[side.value],
-        )
-        for side in sides
-    ]
-
-
-def distinct(sets: Dataset[ItemsetArray], partitions: int) -> Dataset[ItemsetArray]:
-    def route(block: ItemsetArray) -> Iterator[Routed[ItemsetArray]]:
-        partition = (block.hashes() >> np.uint64(32)) % np.uint64(partitions)
-        return (Routed(to, block.take(rows)) for to, rows in rows_by(partition))
-
-    def each_once(blocks: Iterator[ItemsetArray]) -> Iterator[ItemsetArray]:
-        once, _ = ItemsetArray.concat(list(blocks)).distinct()
-        # In a fixed order, since a task that is run again must yield the same blocks.
-        return once.take(np.argsort(once.hashes())).blocks(RULE_ITEMS_AT_ONCE)
-
-    return sets.flat_map(route).shuffle(partitions).map_partitions(each_once).filter(len)
-
-
-def as_rules(sets: ItemsetArray) -> Recounted:
-    """The reverse of `as_one_set`."""
-    plain, in_consequent = sets.with_items(sets.items >> 1), (sets.items & 1).astype(bool)
-    return Recounted(RuleArray(plain.only(~in_consequent), plain.only(in_consequent), sets.counts))
-
-
-def count_itemsets(
-    blocks: Dataset[tuple[ItemsetArray, list[Array]]], counter: BasketCounter, values: bool
-) -> Dataset[tuple[ItemsetArray, list[Array]]]:
-    """Add one side's answers to each block's."""
-    asks = [to_count, to_value] if values else [to_count]
-    return counter.look_up(
-        blocks,
-        lambda block: (ask(block[0]) for ask in asks),
-        lambda block, answers: (block[0], [*block[1], answers]),
-    )
-
-
-@dataclass(frozen=True)
-class Changes:
-    """Turns the counts of both sides into the columns of the changes that are significant."""
-
-    dictionary: ItemDictionary
-    settings: Settings
-    baskets: Sequence[Array]
-    """For each side, by segment."""
-    items: int
-    """No fewer than the distinct items of both sides together."""
-
-    def of_itemsets(self, sets: ItemsetArray, answers: list[Array]) -> tuple[ItemsetArray, Columns]:
-        segment = self.dictionary.segment_of(sets)
-        freq = [some[: len(sets), 0].astype(np.int64) for some in answers]
-        sizes = [side[segment] for side in self.baskets]
-        sides: list[Columns] = [
-            {FREQ: count, "support": ratio(count, size)}
-            for count, size in zip(freq, sizes, strict=True)
-        ]
-        for side, some in zip(sides, answers if self.settings.value_col else [], strict=False):
-            side[VALUE] = some[len(sets) :, baskets.VALUE].copy()
-        kept, columns = self._tested(sides, freq, sizes, sets.lengths, lambda length: 1)
-        return sets.take(kept), columns
-
-    def of_rules(self, block: Recounted) -> tuple[RuleArray, Columns]:
-        rules, most = block.rules, self.settings.max_consequent_length
-        segment = self.dictionary.segment_of(rules.consequents)
-        values = (VALUE, CONSEQUENT_VALUE) if self.settings.value_col else ()
-        sides = [
-            rule_columns(counted, sizes[segment])
-            | {name: counted.measure(name, self.dictionary) for name in values}
-            for counted, sizes in zip(block.counted, self.baskets, strict=True)
-        ]
-        kept, columns = self._tested(
-            sides,
-            [counted.freq for counted in block.counted],
-            [counted.antecedents.counts for counted in block.counted],
-            rules.antecedents.lengths + rules.consequents.lengths,
-            lambda length: sum(comb(length, n) for n in range(1, min(most, length - 1) + 1)),
-        )
-        return rules.take(kept), columns
-
-    def _tested(
-        self,
-        sides: list[Columns],
-        hits: list[Array],
-        trials: list[Array],
-        lengths: Array,
-        ways: Any,
-    ) -> tuple[Array, Columns]:
-        """The rows whose rate of hits differs. An itemset gives so many `ways` to be tested."""
-        p_value = np.empty(len(lengths))
-        two_sided(hits[0], trials[0], hits[0] + hits[1], trials[0] + trials[1], p_value)
-        sizes, place = np.unique(lengths, return_inverse=True)
-        critical = np.array(list(map(partial(self._log_critical_value, ways), sizes.tolist())))
-        with np.errstate(divide="ignore"):
-            kept = np.flatnonzero(np.log(p_value) <= critical[place])
-        columns = {
-            f"{name}_{when}": side[name].take(kept)
-            for name in sides[0]
-            for when, side in zip(SIDES, sides, strict=True)
-        }
-        expected = hits[0][kept] / trials[0][kept] * trials[1][kept]
-        return kept, columns | {"extra_baskets": hits[1][kept] - expected, "p_value": p_value[kept]}
-
-    def _log_critical_value(self, ways: Any, length: int) -> float:
-        # Half of alpha is for the itemsets, and half for the rules.
-        possible = 2 * len(self.dictionary.baskets) * comb(self.items, length) * ways(length)
-        share = log_share_of_alpha(length, self.settings.max_length)
-        return log(self.settings.significance or 1) + share - log(possible)
+SUFFIXES = ("_before", "_after")
+P_VALUE = "p_value"
+CANDIDATE_ITEMS_AT_ONCE = 1 << 19
+CANDIDATES_SHARE = 0.25  # of a task's memory budget
 
 
 @dataclass(frozen=True)
@@ -182,43 +60,149 @@ class Comparison:
 
 def compared(before: Side, after: Side, settings: Settings) -> Comparison:
     """The itemsets whose support differs, and the rules whose confidence does."""
-    sides, valued = (before, after), bool(settings.value_col)
-    dictionary, numbers = joint_dictionary([side.dictionary for side in sides])
-    counters = [BasketCounter.of(side.baskets, dictionary, settings) for side in sides]
+    sides, baskets = (before, after), (before.baskets, after.baskets)
+    dictionary = ItemDictionary.union([side.dictionary for side in sides])
+    counters = [BasketCounter.of(some, dictionary, settings) for some in baskets]
+    customers = None
+    if settings.customer_col:
+        customers = CustomerCounter.for_products(baskets, dictionary, settings)
     items = before.distinct_items + after.distinct_items
-    test = Changes(dictionary, settings, [counter.sizes[:, 0] for counter in counters], items)
-    shortest, longest = lengths(settings)
+    critical = CriticalValues(settings, len(dictionary.baskets), items)
+    totals = [counter.totals[:, 0] for counter in counters]
 
-    def of_side(side: Side, number: Array) -> tuple[Any, Any]:
-        width = len(side.dictionary)
-        sets = side.itemsets.families.flat_map(
-            lambda f: (s for s, _ in expand(f, shortest, longest))
-        )
-        rules = side.rules.map(lambda r: as_one_set(r, width))
-        return (
-            sets.map(lambda s: s.with_items(number[s.items])),
-            rules.map(lambda s: s.with_items(labels(number)[s.items])),
-        )
+    def changes(are_rules: bool) -> Findings[RuleArray]:
+        steps = _Steps(dictionary, critical, totals, are_rules)
+        blocks = _candidates(sides, dictionary, settings, are_rules)
+        for side, counter in enumerate(counters):
+            blocks = counter.look_up(blocks, Query(steps.needs, partial(steps.counted, side)))
+        blocks = blocks.map(steps.changed_by_basket).filter(len)
+        if customers:
+            blocks = customers.look_up(blocks, steps.flagged, steps.changed_by_customer).filter(len)
+        if settings.value_col:
+            for some, suffix in zip(baskets, SUFFIXES, strict=True):
+                blocks = valued_rules(blocks, some, dictionary, settings, suffix)
+        return Findings(blocks.map(steps.with_columns), steps.with_columns(RuleArray.concat([])))
 
+    itemsets = changes(are_rules=False)
+    as_itemsets = Findings(itemsets.blocks.map(_as_itemsets), _as_itemsets(itemsets.empty))
+    return Comparison(dictionary, as_itemsets, changes(are_rules=True))
+
+
+def _as_itemsets(block: tuple[RuleArray, Columns]) -> tuple[ItemsetArray, Columns]:
+    rules, columns = block
+    return rules.consequents, columns
+
+
+def _candidates(
+    sides: Sequence[Side], dictionary: ItemDictionary, settings: Settings, are_rules: bool
+) -> Dataset[RuleArray]:
+    """Those of either side, once each, in the numbers of the joint `dictionary`."""
+
+    def of_side(side: Side) -> Dataset[FlaggedSets]:
+        numbers = side.dictionary.numbers_in(dictionary)
+        if are_rules:
+            sets = side.rules.map(lambda rules: rules.as_flagged(len(numbers)))
+        else:
+            itemsets = side.itemsets.families.flat_map(partial(members, *lengths(settings)))
+            sets = itemsets.map(lambda some: FlaggedSets.of(some, True))
+        return sets.map(lambda some: some.relabelled(numbers))
+
+    before, after = map(of_side, sides)
     size = sum(table_bytes(side.itemsets.count, side.itemsets.items) for side in sides)
-    engine, widest = before.baskets.blocks, max(side.itemsets.longest for side in sides)
-    budget = engine.memory_budget(settings) / 4
-    both = zip(*map(of_side, sides, numbers), strict=True)
-    itemsets, rules = (
-        distinct(left.union(right), max(engine.cores, int(size * times / budget) + 1))
-        for (left, right), times in zip(both, (1, widest), strict=True)
-    )
-    counted_itemsets: Dataset[Any] = itemsets.map(lambda sets: (sets, []))
-    counted_rules = rules.map(as_rules)
-    for counter in counters:
-        counted_itemsets = count_itemsets(counted_itemsets, counter, valued)
-        counted_rules = recount(counted_rules, counter, dictionary, valued)
-    none = RuleArray.concat([])
-    return Comparison(
-        dictionary,
-        Findings(
-            counted_itemsets.map(lambda block: test.of_itemsets(*block)),
-            test.of_itemsets(ItemsetArray.allocate(0, 0), [np.zeros((0, 3))] * 2),
-        ),
-        Findings(counted_rules.map(test.of_rules), test.of_rules(Recounted(none, (none, none)))),
-    )
+    if are_rules:
+        size *= max(side.itemsets.longest for side in sides)
+    budget = CANDIDATES_SHARE * before.memory_budget(settings)
+    partitions = max(before.cores, int(size / budget) + 1)
+    by_hash = before.union(after).flat_map(partial(_by_hash, partitions)).shuffle(partitions)
+    return by_hash.map_partitions(_each_once).filter(len)
+
+
+def _by_hash(partitions: int, sets: FlaggedSets) -> Iterator[Routed[FlaggedSets]]:
+    partition = (sets.hashes() >> np.uint64(32)) % np.uint64(partitions)
+    return (Routed(to, sets.take(rows)) for to, rows in rows_by(partition))
+
+
+def _each_once(blocks: Iterator[FlaggedSets]) -> Iterator[RuleArray]:
+    once, _ = FlaggedSets.concat(list(blocks)).distinct()
+    # In a fixed order, since a task that is run again must yield the same blocks.
+    for sets in once.take(np.argsort(once.hashes())).blocks(CANDIDATE_ITEMS_AT_ONCE):
+        antecedents, consequents = sets.split()
+        yield RuleArray(antecedents, consequents, sets.counts)
+
+
+@dataclass(frozen=True)
+class _Steps:
+    """What the tasks do to a block of candidates, in this order."""
+
+    dictionary: ItemDictionary
+    critical: CriticalValues
+    totals: Sequence[Array]
+    """For each side, the baskets of each segment."""
+    are_rules: bool
+
+    def needs(self, block: RuleArray) -> list[ItemsetArray]:
+        if not self.are_rules:
+            return [block.consequents]
+        return [block.itemsets(len(self.dictionary)), block.antecedents, block.consequents]
+
+    def counted(self, side: int, block: RuleArray, counts: Array) -> RuleArray:
+        freq = counts[:, 0]
+        found = np.split(freq, 3) if self.are_rules else [freq, self._baskets(side, block), freq]
+        names = (name + SUFFIXES[side] for name in STORED_COUNTS)
+        return block.with_measures(dict(zip(names, found, strict=True)))
+
+    def changed_by_basket(self, block: RuleArray) -> RuleArray:
+        before, after = self._counts(0, block), self._counts(1, block)
+        hits, trials = np.array([before.both, after.both]), np.array([before.a, after.a])
+        return self._significant(block.with_measures({P_VALUE: p_values_by_basket(hits, trials)}))
+
+    def flagged(self, block: RuleArray) -> FlaggedSets:
+        return block.as_flagged(len(self.dictionary))
+
+    def changed_by_customer(self, block: RuleArray, sums: CustomerSums) -> RuleArray:
+        hits, trials = Products.of(sums.hits), Products.of(sums.trials)
+        p_values = np.maximum(block.measured[P_VALUE], p_values_by_customer(hits, trials))
+        customers = {CUSTOMERS + s: hits.customers[:, side] for side, s in enumerate(SUFFIXES)}
+        block = block.with_measures({P_VALUE: p_values, **customers})
+        if self.are_rules:  # as in mining, a rule is a candidate if it passes on either side
+            least = self.critical.settings.min_customers or 0
+            block = block.where(hits.customers.max(axis=1) >= least)
+        return self._significant(block)
+
+    def with_columns(self, block: RuleArray) -> tuple[RuleArray, Columns]:
+        sides = [self._side_columns(side, block) for side in range(len(SUFFIXES))]
+        columns = {
+            name + suffix: side[name]
+            for name in sides[0]
+            for suffix, side in zip(SUFFIXES, sides, strict=True)
+        }
+        before, after = self._counts(0, block), self._counts(1, block)
+        columns["extra_baskets"] = after.both - before.both / before.a * after.a
+        columns[P_VALUE] = block.measured[P_VALUE] if len(block) else np.zeros(0)
+        return block, columns
+
+    def _side_columns(self, side: int, block: RuleArray) -> Columns:
+        settings, columns = self.critical.settings, rule_columns(self._counts(side, block))
+        if not self.are_rules:
+            columns = {name: columns[name] for name in (FREQ, SUPPORT)}
+        if settings.value_col:
+            names = (VALUE, CONSEQUENT_VALUE) if self.are_rules else (VALUE,)
+            columns |= {name: self._measure(name, side, block) for name in names}
+        if settings.customer_col:
+            columns[CUSTOMERS] = self._measure(CUSTOMERS, side, block).astype(np.int64)
+        return columns
+
+    def _significant(self, block: RuleArray) -> RuleArray:
+        sizes = block.antecedents.lengths + block.consequents.lengths
+        return block.where(self.critical.are_met(block.measured[P_VALUE], sizes, self.are_rules))
+
+    def _counts(self, side: int, block: RuleArray) -> Counts:
+        both, a, c = (self._measure(n, side, block).astype(np.int64) for n in STORED_COUNTS)
+        return Counts(both, a, c, self._baskets(side, block))
+
+    def _baskets(self, side: int, block: RuleArray) -> Array:
+        baskets: Array = self.totals[side][self.dictionary.segment_of(block.consequents)]
+        return baskets
+
+    def _measure(self, name: str, side: int, block: RuleArray) -> Array:
+        return block.measure(name + SUFFIXES[side], self.dictionary)

@@ -15,7 +15,7 @@ from fpdist.arrays.itemsets import ItemsetArray
 from fpdist.arrays.rules import RuleArray
 from fpdist.kernels.itemsets import Array
 from fpdist.rules.lookup import Query
-from fpdist.rules.support import UNKNOWN
+from fpdist.rules.table import UNKNOWN
 from fpdist.settings import Settings
 
 Filter = Query[RuleArray, RuleArray]

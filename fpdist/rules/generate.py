@@ -10,7 +10,7 @@ from fpdist.arrays.itemsets import ItemsetArray, at
 from fpdist.arrays.rules import RuleArray
 from fpdist.fpgrowth.rank import sides
 from fpdist.kernels.itemsets import Array
-from fpdist.rules.support import UNKNOWN, SupportIndex
+from fpdist.rules.table import UNKNOWN, SupportIndex
 from fpdist.settings import Settings
 
 

@@ -1,22 +1,25 @@
-"""A partitioned lookup: the support counts of given itemsets, where no one task holds them all.
+"""A partitioned lookup: the counts of given itemsets, where no one task holds them all.
 
-The source of the counts is divided among partitions. Each itemset is shuffled to the partition
-that can count it, and a second shuffle brings the counts back to the block that needed them.
+The source of the counts is divided among partitions. Each itemset is shuffled to a partition that
+can count it, and a second shuffle brings the counts back to the block that needed them.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import groupby
+from itertools import islice
 from typing import Any, Generic, NamedTuple, Protocol
 
 import numpy as np
 
-from fpdist.arrays.itemsets import ItemsetArray, narrow, rows_by
+from fpdist.arrays.itemsets import ItemsetArray, narrow
 from fpdist.engine.dataset import Dataset, Routed, T, U
 from fpdist.kernels.itemsets import Array
 
 NO_PLACES = np.zeros(0, np.int64)
+BLOCKS_PER_TASK = 1 << 24  # at most, which keeps the blocks' ids apart
+ANSWERS_AT_ONCE = 1 << 21  # about how many numbers should come back for one block
 
 
 class Index(Protocol):
@@ -29,7 +32,7 @@ class Index(Protocol):
 
 @dataclass(frozen=True)
 class Query(Generic[T, U]):
-    needs: Callable[[T], Iterator[ItemsetArray]]
+    needs: Callable[[T], Iterable[ItemsetArray]]
     """The itemsets whose counts a block needs."""
     finish: Callable[[T, Array], U]
     """Gets the block, and the counts of all that it needed, in order."""
@@ -39,97 +42,127 @@ class Query(Generic[T, U]):
         return self.finish(block, np.concatenate(counts) if counts else np.zeros(0, np.int64))
 
 
-class SupportSource(Protocol):
-    """How a dataset that holds counts is divided and searched."""
-
-    @property
-    def partitions(self) -> int: ...
-
-    def route(self, blocks: Iterator[Any]) -> Iterator[Routed[Any]]: ...
-
-    def index(self, blocks: Iterator[Any]) -> Index:
-        """Of what was routed to one partition."""
-
-    def partition_of(self, itemsets: ItemsetArray) -> Array: ...
-
-
-class _Lookup(NamedTuple):
-    """Some of the itemsets that one block needs: first as a request, then with their counts."""
-
+class Request(NamedTuple):
     block_id: int
     places: Array
-    """Where they stand among all that were requested for the block."""
-    itemsets: ItemsetArray | None
-    counts: Array | None = None
-    block: tuple[Any, Array] | None = None
-    """The block itself, so that it is not computed twice; and the place of each of its needs."""
+    """Where these itemsets stand among all that are requested for the block."""
+    itemsets: ItemsetArray
+
+
+class Reply(NamedTuple):
+    partition: int
+    """The one that counted."""
+    places: Array
+    counts: Array
+
+
+class _Waiting(NamedTuple):
+    """A block that travels along with its requests, so that it is not computed twice."""
+
+    block_id: int
+    block: Any
+    places: Array
+    """Of each itemset that it needs, among those requested. Equal ones are requested once."""
+    requested: int
+    requests: int
+
+
+class Source(ABC):
+    """How the data that has the counts is divided and searched."""
+
+    @property
+    @abstractmethod
+    def partitions(self) -> int: ...
+
+    @abstractmethod
+    def index(self, blocks: Iterator[Any]) -> Index:
+        """Of the data that one partition gets."""
+
+    @abstractmethod
+    def destinations(self, itemsets: ItemsetArray) -> Iterable[tuple[int, Array]]:
+        """The partitions to ask, each with the rows of the itemsets that it is asked about."""
+
+    def no_counts(self, itemsets: int) -> Array:
+        """Zeros, in the shape and type of the counts of so many itemsets."""
+        return np.zeros(itemsets, np.int64)
+
+    def combine(self, replies: Iterator[Reply], itemsets: int) -> Array:
+        """The counts of so many itemsets, from replies in the order of their partitions."""
+        counts = self.no_counts(itemsets)
+        for reply in replies:
+            counts[reply.places] = reply.counts
+        return counts
 
 
 def look_up(
-    blocks: Dataset[T], query: Query[T, U], source: SupportSource, data: Dataset[Any]
+    blocks: Dataset[T], query: Query[T, U], source: Source, data: Dataset[Routed[Any]]
 ) -> Dataset[U]:
+    """Finish each block with its counts, from `data` that is routed to the source's partitions."""
     requests = blocks.map_partitions_with_index(partial(_request, query, source))
-    counted = data.map_partitions(source.route).cogroup(
-        requests, source.partitions, partial(_count, source)
-    )
-    return counted.shuffle(source.partitions).map_partitions(partial(_finish, query))
+    replies = data.cogroup(requests, source.partitions, partial(_reply, source))
+    return replies.shuffle(source.partitions).map_partitions(partial(_finish, query, source))
 
 
 def _request(
-    query: Query[T, Any], source: SupportSource, task: int, blocks: Iterator[T]
-) -> Iterator[Routed[_Lookup]]:
+    query: Query[T, Any], source: Source, task: int, blocks: Iterator[T]
+) -> Iterator[Routed[Request | _Waiting]]:
     for number, block in enumerate(blocks):
-        block_id, requested, places = task << 32 | number, 0, [NO_PLACES]
+        block_id = task * BLOCKS_PER_TASK + number
+        requested, requests, places = 0, 0, [NO_PLACES]
         for needed in filter(None, query.needs(block)):
             itemsets, place = needed.distinct()  # many rules share a side
-            for partition, rows in rows_by(source.partition_of(itemsets)):
-                request = _Lookup(block_id, narrow(requested + rows), itemsets.take(rows))
-                yield Routed(partition, request)
+            for partition, rows in source.destinations(itemsets):
+                some = itemsets if len(rows) == len(itemsets) else itemsets.take(rows)
+                yield Routed(partition, Request(block_id, narrow(requested + rows), some))
+                requests += 1
             places.append(requested + place)
             requested += len(itemsets)
-        carried = block, narrow(np.concatenate(places))
-        yield Routed(_home(block_id, source), _Lookup(block_id, NO_PLACES, None, block=carried))
+        waiting = _Waiting(block_id, block, narrow(np.concatenate(places)), requested, requests)
+        yield Routed(_home(block_id, source), waiting)
 
 
-def _home(block_id: int, source: SupportSource) -> int:
+def _home(block_id: int, source: Source) -> int:
     """The partition in which a block meets its counts."""
-    return sum(divmod(block_id, 1 << 32)) % source.partitions
+    task, number = divmod(block_id, BLOCKS_PER_TASK)
+    return (task + number) % source.partitions
 
 
-def _count(
-    source: SupportSource, _: int, data: Iterator[Any], requests: Iterator[_Lookup]
-) -> Iterator[Routed[_Lookup]]:
+def _reply(
+    source: Source, partition: int, data: Iterator[Any], arrivals: Iterator[Request | _Waiting]
+) -> Iterator[Routed[Reply | _Waiting]]:
     index = source.index(data)
-    for batch in _batches(requests, index.batch_size):
-        counts = index.counts_of(ItemsetArray.concat([r.itemsets for r in batch if r.itemsets]))
-        for request in batch:
-            own, counts = np.split(counts, [len(request.places)])
-            reply = request._replace(itemsets=None, counts=_narrowed(own))
-            yield Routed(_home(request.block_id, source), reply, order=request.block_id)
+
+    def homeward(block_id: int, message: Reply | _Waiting) -> Routed[Reply | _Waiting]:
+        """A block arrives first, and then its replies by partition."""
+        turn = 1 + partition if isinstance(message, Reply) else 0
+        return Routed(_home(block_id, source), message, block_id * (1 + source.partitions) + turn)
+
+    def replies(batch: list[Request]) -> Iterator[Routed[Reply | _Waiting]]:
+        counts = index.counts_of(ItemsetArray.concat([request.itemsets for request in batch]))
+        ends = np.cumsum([len(request.places) for request in batch])
+        for request, own in zip(batch, np.split(counts, ends[:-1]), strict=True):
+            yield homeward(request.block_id, Reply(partition, request.places, _narrowed(own)))
+
+    batch: list[Request] = []
+    items = 0
+    for arrival in arrivals:
+        if isinstance(arrival, _Waiting):
+            yield homeward(arrival.block_id, arrival)
+            continue
+        batch.append(arrival)
+        items += len(arrival.itemsets.items)
+        if items >= index.batch_size:
+            yield from replies(batch)
+            batch, items = [], 0
+    if batch:
+        yield from replies(batch)
 
 
 def _narrowed(counts: Array) -> Array:
     return narrow(counts) if counts.dtype.kind == "i" and counts.max(initial=0) < 2**32 else counts
 
 
-def _batches(requests: Iterable[_Lookup], size: int) -> Iterator[list[_Lookup]]:
-    batch, items = [], 0
-    for request in requests:
-        if not request.itemsets:  # it carries a block, which need not wait in memory
-            yield [request]
-            continue
-        batch.append(request)
-        if (items := items + len(request.itemsets.items)) >= size:
-            yield batch
-            batch, items = [], 0
-    yield batch
-
-
-def _finish(query: Query[Any, U], replies: Iterator[_Lookup]) -> Iterator[U]:
-    for _, of_one_block in groupby(replies, lambda reply: reply.block_id):
-        parts = list(of_one_block)
-        ((block, places),) = (part.block for part in parts if part.block is not None)
-        counts = np.concatenate([part.counts for part in parts if part.counts is not None])
-        in_order = np.empty(counts.shape, np.float64 if counts.dtype.kind == "f" else np.int64)
-        in_order[np.concatenate([part.places for part in parts]).astype(np.int64)] = counts
-        yield query.finish(block, in_order[places])
+def _finish(query: Query[Any, U], source: Source, arrivals: Iterator[Any]) -> Iterator[U]:
+    for waiting in arrivals:
+        counts = source.combine(islice(arrivals, waiting.requests), waiting.requested)
+        yield query.finish(waiting.block, counts[waiting.places])

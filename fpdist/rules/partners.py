@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from fpdist.arrays.dictionary import ItemDictionary
-from fpdist.arrays.families import expand
-from fpdist.arrays.itemsets import BLOCK_ITEMS, ItemsetArray, rows_by
+from fpdist.arrays.families import Families, members
+from fpdist.arrays.itemsets import BLOCK_ITEMS, ItemsetArray, places_in_runs, rows_by
 from fpdist.arrays.rules import RuleArray
 from fpdist.engine.dataset import Dataset, Routed
 from fpdist.engine.top import best_of
@@ -42,15 +42,15 @@ def check_related(settings: SearchSettings, by: str) -> None:
         )
 
 
-def pair_rules(families: Dataset[ItemsetArray], dictionary: ItemDictionary) -> Dataset[RuleArray]:
+def pair_rules(families: Dataset[Families], dictionary: ItemDictionary) -> Dataset[RuleArray]:
     """Both rules of each frequent pair, whatever their confidence."""
     item_freq = dictionary.freq
 
     def alone(items: Array) -> ItemsetArray:
-        return ItemsetArray.of(np.ones_like(items), items, item_freq[items])
+        return ItemsetArray.singles(items, item_freq[items])
 
-    def both_ways(block: ItemsetArray) -> Iterator[RuleArray]:
-        for pairs, _ in expand(block, 2, 2):
+    def both_ways(block: Families) -> Iterator[RuleArray]:
+        for pairs in members(2, 2, block):
             first, second = alone(pairs.firsts), alone(pairs.lasts)
             yield RuleArray(first, second, pairs.counts)
             yield RuleArray(second, first, pairs.counts)
@@ -77,9 +77,7 @@ def best_partners(
 
 def ranks(pairs: RuleArray) -> Array:
     """For pairs that are sorted by item: the place of each among those of its item, from 0."""
-    item = pairs.antecedents.items
-    places: Array = np.arange(len(item)) - np.searchsorted(item, item)
-    return places
+    return places_in_runs(pairs.antecedents.items)
 
 
 def _best(dictionary: ItemDictionary, k: int, by: str, blocks: list[RuleArray]) -> RuleArray:

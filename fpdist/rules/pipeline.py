@@ -5,31 +5,27 @@ are partitioned: see `suffixes` and `lookup`.
 """
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fpdist.arrays.dictionary import ItemDictionary
-from fpdist.arrays.families import expand
+from fpdist.arrays.families import Families, members
 from fpdist.arrays.itemsets import ItemsetArray
 from fpdist.arrays.rules import RuleArray
 from fpdist.engine.dataset import Dataset
 from fpdist.fpgrowth.merge import Itemsets
 from fpdist.fpgrowth.rank import lengths
+from fpdist.kernels.itemsets import Array
 from fpdist.rules.filter import Filter, by_measures, filters
 from fpdist.rules.generate import Candidates
-from fpdist.rules.lookup import SupportSource, look_up
+from fpdist.rules.lookup import look_up
 from fpdist.rules.suffixes import BySuffix
-from fpdist.rules.support import (
-    FromSupersets,
-    ItemsetTable,
-    Supersets,
-    SupportIndex,
-    sharding,
-    table_bytes,
-)
+from fpdist.rules.support import FromSupersets, Supersets, sharding
+from fpdist.rules.table import Holds, ItemsetTable, SupportIndex, table_bytes
 from fpdist.settings import Settings
 
 ITEMS_PER_TASK = 100_000  # fewer are not worth a task of their own
@@ -38,74 +34,106 @@ TABLE_SHARE = 0.6  # of a task's memory budget, for one partition's itemsets
 REPLICATED_SHARE = 0.5  # of a task's memory budget, for counts that every task gets
 
 
+class LazyRules(NamedTuple):
+    blocks: Dataset[RuleArray]
+    partitions: int
+
+
+class _Everything(NamedTuple):
+    itemsets: ItemsetArray
+    """Those of two or more items."""
+    counts: SupportIndex
+
+
 def association_rules(
     itemsets: Itemsets, supersets: Supersets | None, dictionary: ItemDictionary, settings: Settings
-) -> tuple[Dataset[RuleArray], int]:
-    """The rules, and in how many partitions. Without `supersets`, the itemsets have the counts."""
-    families = itemsets.families
-    budget = min(families.memory_budget(settings), settings.worker_memory_mb << 20)
-    candidates, steps = (
-        Candidates(dictionary, settings),
-        filters(dictionary, settings, itemsets.longest),
-    )
-    shortest, longest = lengths(settings)
-    expanded = partial(_expanded, max(shortest, 2), longest)
+) -> LazyRules:
+    """Without `supersets`, the itemsets have all the counts that their rules need."""
+    steps = filters(dictionary, settings, itemsets.longest)
+    maker = _RuleMaker(itemsets, dictionary, settings, Candidates(dictionary, settings), steps)
+    budget = itemsets.families.memory_budget(settings)
     size = table_bytes(itemsets.count, itemsets.items)
     if supersets:
         size += 4 * itemsets.items + 16 * supersets.totals.items + 64 * supersets.totals.rows
-        budget = families.memory_budget(settings)
+    else:  # dividing a table saves memory even where threads share it
+        budget = min(budget, settings.worker_memory_mb << 20)
 
     if size < REPLICATED_SHARE * budget:
-        tasks = int(np.clip(itemsets.items // ITEMS_PER_TASK, 1, min(families.cores, MOST_COPIES)))
-        everything = _replicated(families, expanded, longest, supersets, dictionary, tasks)
-        share = partial(_share_of_rules, candidates, steps, tasks)
-        return everything.map_partitions_with_index(share).filter(len), tasks
-
-    source: SupportSource
+        return maker.replicated(supersets)
     if supersets:
-        source = FromSupersets(sharding(supersets, dictionary, budget / 2), supersets.combine)
-        rules = families.flat_map(expanded).flat_map(candidates.of)
-    else:
+        return maker.partitioned_by_last_item(supersets, budget / 2)
+    return maker.partitioned_by_suffix(TABLE_SHARE * budget)
+
+
+@dataclass(frozen=True)
+class _RuleMaker:
+    """It holds datasets, so the functions that its methods send to tasks must not refer to it."""
+
+    itemsets: Itemsets
+    dictionary: ItemDictionary
+    settings: Settings
+    candidates: Candidates
+    steps: list[Filter]
+
+    def replicated(self, supersets: Supersets | None) -> LazyRules:
+        """Each task gets all the itemsets and an index of all the counts."""
+        families, longest = self.itemsets.families, lengths(self.settings)[1]
+        most_tasks = min(families.cores, MOST_COPIES)
+        tasks = int(np.clip(self.itemsets.items // ITEMS_PER_TASK, 1, most_tasks))
+        if supersets:
+            plan = sharding(supersets, self.dictionary, budget=None)
+            source = FromSupersets(plan, supersets.combine)
+            shards = supersets.blocks.map_partitions(source.route).map(lambda routed: routed.block)
+            build = partial(_with_supersets, self.settings, source)
+        else:
+            holds = Holds.ALL_MINED if self.itemsets.are_from_search else Holds.ALL_LOADED
+            shards, build = None, partial(_with_table, longest, self.dictionary.freq, holds)
+        share = partial(_share_of_rules, self.candidates, self.steps, tasks)
+        rules = families.replicate(shards, tasks, build).map_partitions_with_index(share)
+        return LazyRules(rules.filter(len), tasks)
+
+    def partitioned_by_last_item(self, supersets: Supersets, budget: float) -> LazyRules:
+        source = FromSupersets(sharding(supersets, self.dictionary, budget), supersets.combine)
+        itemsets = self.itemsets.families.flat_map(partial(_longer_members, self.settings))
+        rules = itemsets.flat_map(self.candidates.of)
+        for step in self.steps:
+            shards = supersets.blocks.map_partitions(source.route)
+            rules = look_up(rules.filter(len), step, source, shards)
+        return LazyRules(rules.filter(len), source.partitions)
+
+    def partitioned_by_suffix(self, budget: float) -> LazyRules:
+        families, dictionary, settings = self.itemsets.families, self.dictionary, self.settings
         single = settings.max_consequent_length == 1
-        source = by_suffix = BySuffix.of(families, dictionary, longest, TABLE_SHARE * budget)
-        rules = by_suffix.candidates(families, candidates, single)
-        if single:  # they are confident already
+        source = BySuffix.of(families, dictionary, lengths(settings)[1], budget)
+        rules, steps = source.candidates(families, self.candidates, single), self.steps
+        if single:  # they are confident already, which is the first step
             rules = rules.map(partial(by_measures, dictionary=dictionary, settings=settings))
             steps = steps[1:]
-    for step in steps:
-        data = supersets.blocks if supersets else families
-        rules = look_up(rules.filter(len), step, source, data)
-    return rules.filter(len), source.partitions
+        for step in steps:
+            rules = look_up(rules.filter(len), step, source, families.map_partitions(source.route))
+        return LazyRules(rules.filter(len), source.partitions)
 
 
-def _expanded(shortest: int, longest: int, families: ItemsetArray) -> Iterator[ItemsetArray]:
-    return (itemsets for itemsets, _ in expand(families, shortest, longest))
+def _longer_members(settings: Settings, families: Families) -> Iterator[ItemsetArray]:
+    """The itemsets that can make a rule."""
+    shortest, longest = lengths(settings)
+    return members(max(shortest, 2), longest, families)
 
 
-def _replicated(
-    families: Dataset[ItemsetArray],
-    expanded: Callable[[ItemsetArray], Iterator[ItemsetArray]],
-    longest: int,
-    supersets: Supersets | None,
-    dictionary: ItemDictionary,
-    tasks: int,
-) -> Dataset[tuple[ItemsetArray, SupportIndex]]:
-    """For each task, all the itemsets and an index of all the counts."""
-    source, shards, item_freq = None, None, dictionary.freq
-    if supersets:
-        source = FromSupersets(sharding(supersets, dictionary, budget=None), supersets.combine)
-        shards = supersets.blocks.map_partitions(source.route).map(lambda routed: routed.block)
+def _with_table(
+    longest: int, item_freq: Array, holds: Holds, families: Iterator[Families], _: Iterator[Any]
+) -> _Everything:
+    table = ItemsetTable(list(families), longest, item_freq, holds)
+    return _Everything(table.longer_itemsets(), table)
 
-    def build(
-        blocks: Iterator[ItemsetArray], shards: Iterator[Any]
-    ) -> tuple[ItemsetArray, SupportIndex]:
-        if source:
-            itemsets = ItemsetArray.concat([some for block in blocks for some in expanded(block)])
-            return itemsets, source.index(shards)
-        table = ItemsetTable.of(list(blocks), longest, item_freq)
-        return table.longer_itemsets(), table
 
-    return families.replicate(shards, tasks, build)
+def _with_supersets(
+    settings: Settings, source: FromSupersets, families: Iterator[Families], shards: Iterator[Any]
+) -> _Everything:
+    parts = [itemsets for block in families for itemsets in _longer_members(settings, block)]
+    itemsets = ItemsetArray.concat(parts)
+    del parts
+    return _Everything(itemsets, source.index(shards))
 
 
 def _share_of_rules(
@@ -113,7 +141,7 @@ def _share_of_rules(
     steps: list[Filter],
     tasks: int,
     task: int,
-    everything: Iterator[tuple[ItemsetArray, SupportIndex]],
+    everything: Iterator[_Everything],
 ) -> Iterator[RuleArray]:
     """The tasks take batches of the itemsets in turn, and each as many."""
     itemsets, index = next(everything)

@@ -16,7 +16,7 @@ from fpdist.columns import ITEMS
 from fpdist.errors import UsageError
 from fpdist.fpgrowth.rank import sides
 from fpdist.kernels.itemsets import Array
-from fpdist.kernels.score import BestSellers, Marks, Trie, score
+from fpdist.kernels.score import BestSellers, Trie, Workspace, score
 from fpdist.measures import MEASURES
 from fpdist.settings import Settings
 
@@ -62,41 +62,56 @@ class Scorer:
             (offered.astype(np.int64) << 32 | node[rule], -lift[rule], -confidence[rule])
         )
         rule, offered = rule[order], offered[order]
-        columns = (
-            len(dictionary) + offsets_of(np.bincount(parents, minlength=len(item))),
-            item,
-            offsets_of(np.bincount(node[rule], minlength=len(item))),
-            np.argsort(node[rule]),
-            np.concatenate([offered, np.lexsort((-dictionary.freq, dictionary.segment))]),
+        by_sales = np.lexsort((-dictionary.freq, dictionary.segment))
+        trie = Trie(
+            children=len(dictionary) + offsets_of(np.bincount(parents, minlength=len(item))),
+            item=item,
+            offers_at=offsets_of(np.bincount(node[rule], minlength=len(item))),
+            offers=np.argsort(node[rule]),
+            offered=np.concatenate([offered, by_sales]),
         )
         per_segment = np.bincount(dictionary.segment, minlength=len(dictionary.baskets))
+        best_sellers = BestSellers(
+            starts=len(rule) + offsets_of(per_segment),
+            may_fill=sides(dictionary, settings)[1],
+            place=np.argsort(by_sales),
+        )
         return cls(
             dictionary,
             levels,
-            Trie(*(column.astype(np.int32) for column in columns)),
-            BestSellers(len(rule) + offsets_of(per_segment), sides(dictionary, settings)[1]),
+            Trie(*(column.astype(np.int32) for column in trie)),
+            best_sellers,
             ItemsetArray.concat([rules.antecedents, ItemsetArray.allocate(1, 0)]),
             np.append(confidence, np.nan),
             np.append(lift, np.nan),
             np.append(rule, np.full(len(dictionary), len(rules))).astype(np.int32),
         )
 
-    def workspace(self) -> Marks:
+    def workspace(self) -> Workspace:
         held, best, seen = np.zeros((3, len(self.dictionary) + 1), np.int32)
         stack = np.empty(len(self.trie.item) + 1, np.int32)
-        return Marks(held, best, seen, stack, np.empty(len(self.trie.offers), np.int32))
+        return Workspace(held, best, seen, stack, np.empty(len(self.trie.offers), np.int32))
 
-    def offers(self, baskets: ItemsetArray, limit: int | None) -> Iterator[ItemsetArray]:
+    def offers(
+        self, baskets: ItemsetArray, segments: Array, limit: int | None
+    ) -> Iterator[ItemsetArray]:
         """Each basket's best offers, for one run of baskets after another.
 
-        A basket's count is the segment whose best sellers top it up, or -1.
+        `segments` has, for each basket, the one whose best sellers top it up, or -1.
         """
         limit, work, done = min(limit or 2**31, len(self.dictionary)), self.workspace(), 0
         while done < len(baskets):
             size = min(len(baskets) * limit, BLOCK_ITEMS + limit)
             out = ItemsetArray.allocate(len(baskets) - done, size)
             more = score(
-                self.trie, self.best_sellers, baskets.packed, done, limit, work, out.packed
+                self.trie,
+                self.best_sellers,
+                baskets.packed,
+                segments,
+                done,
+                limit,
+                work,
+                out.packed,
             )
             done += more
             yield out[:more]
@@ -105,7 +120,7 @@ class Scorer:
         """For consecutive runs of baskets: their k recommendations, or all predicted items."""
         segment = find_rows(segments_of(baskets), self.dictionary.segments) if fill else -1
         sets = self.dictionary.encode(baskets, ITEMS, self.levels)
-        for offers in self.offers(sets.with_counts(segment + np.zeros(len(sets), np.int64)), k):
+        for offers in self.offers(sets, segment + np.zeros(len(sets), np.int64), k):
             for block in offers.blocks(self.dictionary.block_items):
                 values = self._values(block.items, k, fill)
                 yield pa.ListArray.from_arrays(block.offsets.astype(np.int32), values)
@@ -117,7 +132,7 @@ class Scorer:
         items = self.dictionary.decode(self.trie.offered[offers])
         if k is None:
             return items
-        rule = self.rule[offers].astype(np.int64)
+        rule = self.rule[offers]
         filled = offers >= len(self.trie.offers) if fill else None
         fields = [
             items,

@@ -37,8 +37,8 @@ class Recommender:
         scorer, values = self._scorer, self._values
         segment = self._segments.get(self._key(segment), -1)
         items = np.array(self._numbered(self._items(basket), self._numbers[segment]), np.int32)
-        one = ItemsetArray(np.array([0, len(items)]), items, np.array([segment if fill else -1]))
-        (offers,) = scorer.offers(one, k)
+        one = ItemsetArray(np.array([0, len(items)]), items, np.ones(1, np.int64))
+        (offers,) = scorer.offers(one, np.array([segment if fill else -1]), k)
         rules, antecedents = scorer.rule[offers.items], scorer.antecedents
         columns = (
             [values[item] for item in scorer.trie.offered[offers.items].tolist()],
@@ -87,13 +87,9 @@ class Recommender:
     def _key(self, segment: Any) -> tuple[Any, ...]:
         if isinstance(segment, Mapping):
             segment = [segment[name] for name in self._segment_cols if name in segment]
-        key = (
-            ()
-            if segment is ...
-            else tuple(segment)
-            if isinstance(segment, list | tuple)
-            else (segment,)
-        )
+        if segment is ...:  # it was not given; None is a segment like any other
+            segment = ()
+        key = tuple(segment) if isinstance(segment, list | tuple) else (segment,)
         if len(key) != len(self._segment_cols):
             columns = ", ".join(self._segment_cols) or "none"
             raise UsageError(

@@ -14,14 +14,15 @@ import numpy as np
 
 from fpdist.arrays import families as family
 from fpdist.arrays.dictionary import ItemDictionary
+from fpdist.arrays.families import Families
 from fpdist.arrays.itemsets import ItemsetArray, narrow, rows_by
 from fpdist.arrays.rules import RuleArray
 from fpdist.engine.dataset import Dataset, Routed
 from fpdist.fpgrowth.rank import Ranking
 from fpdist.kernels.itemsets import Array
 from fpdist.rules.generate import Candidates
-from fpdist.rules.support import ItemsetTable, table_bytes
-from fpdist.settings import Settings
+from fpdist.rules.lookup import Source
+from fpdist.rules.table import Holds, ItemsetTable, table_bytes
 
 BUCKET_BITS = 13  # suffixes are hashed to buckets, and whole buckets are given to partitions
 LONGEST_SUFFIX = 8
@@ -30,12 +31,12 @@ LONGEST_SUFFIX = 8
 class _Visitors(NamedTuple):
     """Candidates on their way: each member of a family is an antecedent of the item beside it."""
 
-    antecedents: ItemsetArray
+    antecedents: Families
     consequents: Array
 
 
 @dataclass(frozen=True)
-class BySuffix:
+class BySuffix(Source):
     item: Array  # per rank
     rank: Array  # per item
     item_freq: Array
@@ -47,13 +48,13 @@ class BySuffix:
     @classmethod
     def of(
         cls,
-        families: Dataset[ItemsetArray],
+        families: Dataset[Families],
         dictionary: ItemDictionary,
         longest: int,
         budget: float,
     ) -> "BySuffix":
         """With the shortest suffixes whose itemsets fit the `budget` of bytes, and all cores."""
-        ranking = Ranking.of(dictionary, Settings())
+        ranking = Ranking.by_frequency(dictionary)
         plan = cls(ranking.item, ranking.rank, dictionary.freq, longest, 1, np.zeros(1, np.int64))
         while True:
             sizes = sum(families.map_partitions(plan._bucket_bytes).collect(), np.zeros(1))
@@ -71,7 +72,7 @@ class BySuffix:
         return int(self.partition_of_bucket.max()) + 1
 
     def candidates(
-        self, families: Dataset[ItemsetArray], generator: Candidates, single: bool
+        self, families: Dataset[Families], generator: Candidates, single: bool
     ) -> Dataset[RuleArray]:
         """With `single` consequents, each has its antecedent's count. Longer ones are pruned."""
         own = families.map_partitions(self.route)
@@ -85,21 +86,21 @@ class BySuffix:
             lambda _, blocks, visitors: self._generate(generator, blocks, visitors),
         )
 
-    def route(self, blocks: Iterator[ItemsetArray]) -> Iterator[Routed[ItemsetArray]]:
+    def route(self, blocks: Iterator[Families]) -> Iterator[Routed[Families]]:
         for block in blocks:
             ranked = self._with_fixed_suffix(block, self.depth)
-            by_item = self._by_item(ranked)
-            for partition, rows in rows_by(self._partition(ranked)):
+            by_item = ranked.relabelled(self.item)
+            for partition, rows in rows_by(self._partition(ranked.plain)):
                 yield Routed(partition, by_item.take(rows))
 
-    def index(self, blocks: Iterator[ItemsetArray]) -> ItemsetTable:
-        return ItemsetTable.of(list(blocks), self.longest, self.item_freq, whole=False)
+    def index(self, blocks: Iterator[Families]) -> ItemsetTable:
+        return ItemsetTable(list(blocks), self.longest, self.item_freq, Holds.ONE_PARTITION)
 
-    def partition_of(self, itemsets: ItemsetArray) -> Array:
-        return self._partition(itemsets.relabelled(2 * self.rank))
+    def destinations(self, itemsets: ItemsetArray) -> Iterator[tuple[int, Array]]:
+        return rows_by(self._partition(itemsets.relabelled(self.rank)))
 
     def _generate(
-        self, generator: Candidates, blocks: Iterator[ItemsetArray], visitors: Iterator[_Visitors]
+        self, generator: Candidates, blocks: Iterator[Families], visitors: Iterator[_Visitors]
     ) -> Iterator[RuleArray]:
         table = self.index(blocks)
         for batch in table.longer_itemsets().blocks(table.batch_size):
@@ -107,50 +108,47 @@ class BySuffix:
         for antecedents, consequents in visitors:
             # A single item's count is in every partition, so those rules were made at home.
             for some, rows in family.expand(antecedents, 2, self.longest - 1):
-                alone = ItemsetArray.of(np.ones_like(rows), consequents[rows])
-                counts = table.counts_of(some)
-                yield generator.confident(some, alone, counts)
+                alone = ItemsetArray.singles(consequents[rows])
+                yield generator.confident(some, alone, table.counts_of(some))
 
-    def _visitors(self, block: ItemsetArray) -> Iterator[Routed[_Visitors]]:
+    def _visitors(self, block: Families) -> Iterator[Routed[_Visitors]]:
+        """The candidates whose consequent is in the suffix, and whose antecedent is elsewhere."""
         ranked = self._with_fixed_suffix(block, self.depth + 1)
-        for back in range(1, self.depth + 1):
-            whole = ranked.where(ranked.lengths >= max(back, 3))
-            dropped = ItemsetArray.of(
-                np.ones(len(whole), int), whole.items[whole.offsets[1:] - back]
-            )
-            rest = whole.take(np.arange(len(whole)), without=dropped)
-            partition, consequents = self._partition(rest), self.item[dropped.items >> 1]
-            away, rest = np.flatnonzero(partition != self._partition(whole)), self._by_item(rest)
+        for from_end in range(1, self.depth + 1):
+            whole = ranked.where(ranked.lengths >= max(from_end, 3))
+            dropped = whole.codes.offsets[1:] - from_end
+            consequents = self.item[whole.plain.items[dropped]]
+            rest = whole.without(dropped)
+            partition = self._partition(rest.plain)
+            away = np.flatnonzero(partition != self._partition(whole.plain))
+            rest = rest.relabelled(self.item)
             for to, rows in rows_by(partition[away]):
                 yield Routed(to, _Visitors(rest.take(away[rows]), narrow(consequents[away[rows]])))
 
-    def _bucket_bytes(self, blocks: Iterator[ItemsetArray]) -> list[Array]:
+    def _bucket_bytes(self, blocks: Iterator[Families]) -> list[Array]:
         sizes = np.zeros(1 << BUCKET_BITS)
         for block in blocks:
             ranked = self._with_fixed_suffix(block, self.depth)
             members = family.sizes(ranked, 2, self.longest)
-            items = members * family.mean_lengths(ranked, self.longest)
-            sizes += np.bincount(self._bucket(ranked), table_bytes(members, items), len(sizes))
+            size = table_bytes(members, members * family.mean_lengths(ranked, self.longest))
+            sizes += np.bincount(self._bucket(ranked.plain), size, len(sizes))
         return [sizes]
 
-    def _with_fixed_suffix(self, families: ItemsetArray, depth: int) -> ItemsetArray:
+    def _with_fixed_suffix(self, families: Families, depth: int) -> Families:
         """As ascending ranks, and split until the last `depth` items of each are required."""
-        families, done = families.relabelled(family.labels(self.rank)), []
+        families, done = families.relabelled(self.rank), []
         while len(families):
-            optional = np.flatnonzero(_in_suffix(families, depth) & (families.items & 1 == 1))
-            rows = np.searchsorted(families.offsets, optional, "right") - 1
-            is_last = np.diff(rows, append=len(families)) > 0
-            rows, places = rows[is_last], optional[is_last]
-            done.append(families.where(np.bincount(rows, minlength=len(families)) == 0))
+            is_unsure = _in_suffix(families.codes, depth) & families.flags
+            is_fixed = families.codes.sums(is_unsure) == 0
+            done.append(families.where(is_fixed))
             # Each of the others becomes two: with its last optional item, and without it.
-            chosen = ItemsetArray.of(np.ones_like(rows), families.items[places])
-            kept, without = families.take(rows), families.take(rows, without=chosen)
-            required = kept.items - (kept.items == np.repeat(chosen.items, kept.lengths))
-            families = ItemsetArray.concat([kept.with_items(required), without])
-        return ItemsetArray.concat(done)
-
-    def _by_item(self, ranked: ItemsetArray) -> ItemsetArray:
-        return ranked.relabelled(family.labels(self.item))
+            families = families.where(~is_fixed)
+            last_optional = np.flatnonzero(families.flags)[np.cumsum(families.flags_per_set()) - 1]
+            flags = families.flags
+            flags[last_optional] = False
+            with_it = Families.of(families.plain, flags)
+            families = Families.concat([with_it, families.without(last_optional)])
+        return Families.concat(done)
 
     def _bucket(self, ranked: ItemsetArray) -> Array:
         lengths = ranked.lengths.clip(max=self.depth)

@@ -1,129 +1,40 @@
-"""What only the baskets can tell of a rule: its adjusted lift, its significance and its value.
+"""What only the baskets can tell of a rule: its adjusted lift, significance, customers and value.
 
-Large baskets hold everything, so unrelated items seem to go together. Both statistics therefore
-compare a rule with what is expected among baskets of like size.
+Large baskets hold everything, so unrelated items seem to go together: a rule is therefore judged
+among baskets of like size. One shopper's habit fills many baskets: with `customer_col`, a rule is
+therefore tested a second time, with each customer as one trial.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from math import comb, log
+from functools import partial
 
 import numpy as np
 
 from fpdist.arrays.dictionary import ItemDictionary
+from fpdist.arrays.flagged import FlaggedSets
 from fpdist.arrays.itemsets import ItemsetArray
 from fpdist.arrays.rules import RuleArray
-from fpdist.columns import ADJUSTED_LIFT, CONSEQUENT_VALUE, EXTRA_VALUE, VALUE
+from fpdist.columns import ADJUSTED_LIFT, CONSEQUENT_VALUE, CUSTOMERS, EXTRA_VALUE
 from fpdist.engine.dataset import Dataset
+from fpdist.kernels.customers import Shares
 from fpdist.kernels.itemsets import Array
-from fpdist.kernels.tails import log_binomial_tail
-from fpdist.rules import baskets
-from fpdist.rules.baskets import BasketCounter, to_count, to_value
+from fpdist.rules.baskets import BasketCounter, SizeClasses
+from fpdist.rules.customers import CustomerCounter, CustomerSums
+from fpdist.rules.lookup import ANSWERS_AT_ONCE, Query
+from fpdist.rules.pipeline import LazyRules
+from fpdist.rules.significance import (
+    CriticalValues,
+    SimplerRules,
+    Tally,
+    expected_hits,
+    log_p_values,
+)
 from fpdist.rules.support import Supersets
+from fpdist.rules.values import valued_rules
 from fpdist.settings import Settings
 
-ANSWERS_AT_ONCE = 1 << 21  # numbers that come back for one block of rules
-
-
-def measured_in_baskets(
-    rules: Dataset[RuleArray],
-    counter: BasketCounter,
-    dictionary: ItemDictionary,
-    settings: Settings,
-    frequent_items: Array,
-) -> Dataset[RuleArray]:
-    """The significant rules, with their measures. The search ranged over `frequent_items`."""
-    test = _Test(dictionary, settings, counter.sizes, frequent_items)
-    items = ANSWERS_AT_ONCE // (counter.sizes.shape[1] + 2)
-    blocks = rules.flat_map(lambda block: block.blocks(items))
-    return counter.look_up(blocks, test.needs, test.finish).filter(len)
-
-
-def as_one_set(rules: RuleArray, width: int) -> ItemsetArray:
-    """Each rule as a set whose consequent is marked. That also asks for its two values."""
-    sides = RuleArray(to_count(rules.antecedents), to_value(rules.consequents), rules.freq)
-    return sides.itemsets(2 * width)
-
-
-def log_share_of_alpha(length: int, longest: int | None) -> float:
-    """Alpha is divided among the lengths from 1: equally if they end, else by halves."""
-    return -log(longest) if longest and longest < 8 else -length * log(2)
-
-
-@dataclass(frozen=True)
-class _Test:
-    dictionary: ItemDictionary
-    settings: Settings
-    sizes: Array
-    frequent_items: Array
-
-    def needs(self, rules: RuleArray) -> Iterator[ItemsetArray]:
-        yield to_count(rules.antecedents)
-        yield to_count(rules.consequents)
-        if self.settings.value_col:
-            yield as_one_set(rules, len(self.dictionary))
-        if self.settings.significance:  # each simpler rule: its antecedent, and both its sides
-            rows, places = _longer(rules)
-            alone = ItemsetArray.of(np.ones_like(rows), rules.antecedents.items[places])
-            yield to_count(rules.antecedents.take(rows, without=alone))
-            yield to_count(rules.itemsets(len(self.dictionary)).take(rows, without=alone))
-
-    def finish(self, rules: RuleArray, answers: Array) -> RuleArray:
-        counts = answers[:, : self.sizes.shape[1]].astype(np.float64)
-        a, c, rest = np.split(counts, [len(rules), 2 * len(rules)])
-        expected = _expected(a, c, self.sizes[self.dictionary.segment_of(rules.consequents)])
-        measured = {ADJUSTED_LIFT: rules.freq / expected}
-        if self.settings.value_col:
-            values, rest = answers[2 * len(rules) : 3 * len(rules)], rest[len(rules) :]
-            measured[VALUE] = values[:, baskets.VALUE].copy()
-            measured[CONSEQUENT_VALUE] = own = values[:, baskets.OWN_VALUE].copy()
-            measured[EXTRA_VALUE] = own * (1 - 1 / measured[ADJUSTED_LIFT])
-        rules = replace(rules, measured=measured)
-        if not self.settings.significance:
-            return rules
-
-        # A rule must beat the best of its simpler rules. For one item, that is chance itself.
-        rows, _ = _longer(rules)
-        simpler, with_consequent = np.split(rest, 2)
-        expected[rows] = 0
-        np.maximum.at(expected, rows, _expected(a[rows], with_consequent, simpler))
-        tails, trials = np.empty(len(rules)), rules.antecedents.counts
-        log_binomial_tail(rules.freq, trials, expected / trials, tails)
-        return rules.where(tails <= self._log_critical_values(rules))
-
-    def _log_critical_values(self, rules: RuleArray) -> Array:
-        """Alpha, divided among the antecedents' lengths and all possible rules of each length.
-
-        These are the layered critical values of Webb (2008).
-        """
-        items = self.frequent_items[self.dictionary.segment_of(rules.consequents)]
-        shapes, place = np.unique(items << 24 | rules.antecedents.lengths, return_inverse=True)
-        values = [self._log_critical_value(*divmod(int(shape), 1 << 24)) for shape in shapes]
-        return np.array(values)[place]
-
-    def _log_critical_value(self, items: int, length: int) -> float:
-        settings = self.settings
-        left = min(len(settings.antecedent_items) or items, items)
-        right = min(len(settings.consequent_items) or items, items - length)
-        widest = min(settings.max_consequent_length, (settings.max_length or 2**60) - length, right)
-        consequents = sum(comb(right, size) for size in range(1, widest + 1))
-        longest = settings.max_length and settings.max_length - 1
-        share = log(settings.significance or 1) + log_share_of_alpha(length, longest)
-        return share - log(comb(left, length) * consequents)
-
-
-def _longer(rules: RuleArray) -> tuple[Array, Array]:
-    """The rule and the place of each item of the antecedents with two or more."""
-    lengths = rules.antecedents.lengths
-    rows = np.repeat(np.arange(len(rules)), lengths)
-    places = np.flatnonzero(lengths[rows] > 1)
-    return rows[places], places
-
-
-def _expected(trials: Array, hits: Array, among: Array) -> Array:
-    """Summed over the size classes: so many trials, at the rate of those hits."""
-    expected: Array = (trials * hits / np.maximum(among, 1)).sum(axis=1)
-    return expected
+LOG_P_VALUE = "log_p_value"
+"""Among a rule's measures while it is being tested. With customers, it is the larger of two."""
 
 
 def checked_in_baskets(
@@ -132,22 +43,153 @@ def checked_in_baskets(
     dictionary: ItemDictionary,
     settings: Settings,
     frequent_items: Array,
-) -> tuple[Dataset[RuleArray], int]:
-    """The rules that pass, with their measures from the baskets; and in how many partitions."""
-    counter = BasketCounter.of(mined, dictionary, settings, by_size=True)
-    rules = measured_in_baskets(rules, counter, dictionary, settings, frequent_items)
-    return rules, counter.source.partitions
+) -> LazyRules:
+    """The rules that pass `significance` and `min_customers`, with the settings' basket measures.
+
+    The cheapest step comes first, and each later one gets only the rules that are left.
+    """
+    tested = bool(settings.significance)
+    passing = partial(_passing, CriticalValues(dictionary, settings, frequent_items))
+    partitions = 1
+    if ADJUSTED_LIFT in settings.basket_measures:
+        counter = BasketCounter.of(mined, dictionary, settings, by_size=True)
+        rules = measured_by_size(rules, counter, dictionary, tested).map(passing).filter(len)
+        partitions = counter.partitions
+    if settings.customer_col:
+        rules, of_customers = measured_by_customer(rules, mined, dictionary, settings, tested)
+        rules = rules.map(passing).filter(len)
+        partitions = partitions if settings.value_col else of_customers
+    if settings.value_col:
+        rules = valued_rules(rules, mined, dictionary, settings)
+        rules = rules.map(partial(_with_extra_value, dictionary))
+    return LazyRules(rules.map(_without_p_values), partitions)
 
 
-def valued_itemsets(
-    itemsets: Dataset[ItemsetArray],
-    mined: Supersets,
+def _passing(critical: CriticalValues, rules: RuleArray) -> RuleArray:
+    """By what has been measured so far."""
+    if LOG_P_VALUE in rules.measured:
+        rules = rules.where(rules.measured[LOG_P_VALUE] <= critical.logs_for(rules))
+    if CUSTOMERS in rules.measured:
+        rules = rules.where(rules.measured[CUSTOMERS] >= (critical.settings.min_customers or 0))
+    return rules
+
+
+def _with_extra_value(dictionary: ItemDictionary, rules: RuleArray) -> RuleArray:
+    lift = np.minimum(rules.measure("lift", dictionary), rules.measured[ADJUSTED_LIFT])
+    return rules.with_measures({EXTRA_VALUE: rules.measured[CONSEQUENT_VALUE] * (1 - 1 / lift)})
+
+
+def _without_p_values(rules: RuleArray) -> RuleArray:
+    return replace(rules, measured={n: v for n, v in rules.measured.items() if n != LOG_P_VALUE})
+
+
+# By size
+
+
+def measured_by_size(
+    rules: Dataset[RuleArray],
+    counter: BasketCounter,
+    dictionary: ItemDictionary,
+    tested: bool,
+    recounted: bool = False,
+) -> Dataset[RuleArray]:
+    """With their adjusted lift and, if `tested`, their LOG_P_VALUE by basket.
+
+    Rules that were mined from other baskets must be `recounted`.
+    """
+    step = _BySize(dictionary, counter.totals, tested, recounted)
+    items = ANSWERS_AT_ONCE // (counter.totals.shape[1] + 2)
+    blocks = rules.flat_map(lambda block: block.blocks(items))
+    return counter.look_up(blocks, Query(step.needs, step.finish))
+
+
+@dataclass(frozen=True)
+class _BySize:
+    dictionary: ItemDictionary
+    totals: Array
+    tested: bool
+    recounted: bool
+
+    def needs(self, rules: RuleArray) -> list[ItemsetArray]:
+        needed = [rules.antecedents, rules.consequents]
+        if self.tested or self.recounted:
+            itemsets = rules.itemsets(len(self.dictionary))
+            if self.recounted:
+                needed.append(itemsets)
+            if self.tested:
+                simpler = SimplerRules.of(rules)
+                needed += [simpler.cut_from(rules.antecedents), simpler.cut_from(itemsets)]
+        return needed
+
+    def finish(self, rules: RuleArray, counts: Array) -> RuleArray:
+        trials, consequents, rest = np.split(counts, [len(rules), 2 * len(rules)])
+        if self.recounted:
+            hits, rest = np.split(rest, [len(rules)])
+            rules = rules.with_counts(*(c.sum(axis=1) for c in (hits, trials, consequents)))
+        chance = Tally(self.totals[self.dictionary.segment_of(rules.consequents)], consequents)
+        with np.errstate(invalid="ignore"):  # in new baskets, a side may never occur
+            rules = rules.with_measures({ADJUSTED_LIFT: rules.freq / chance.predicted_hits(trials)})
+        if not self.tested:
+            return rules
+        simpler = Tally(*np.split(rest, 2))
+        expected = expected_hits(trials, chance, simpler, SimplerRules.of(rules).rows)
+        log_p = log_p_values(rules.freq, rules.antecedents.counts, expected)
+        return rules.with_measures({LOG_P_VALUE: log_p})
+
+
+# By customer
+
+
+def measured_by_customer(
+    rules: Dataset[RuleArray],
+    baskets: Supersets,
     dictionary: ItemDictionary,
     settings: Settings,
-) -> Dataset[tuple[ItemsetArray, Array]]:
-    """Each block with the value of each itemset's own lines, in the baskets that hold it."""
-    return BasketCounter.of(mined, dictionary, settings).look_up(
-        itemsets,
-        lambda sets: iter([to_value(sets)]),
-        lambda sets, answers: (sets, answers[:, baskets.VALUE].copy()),
-    )
+    tested: bool,
+) -> LazyRules:
+    """With their customers. If they are `tested`, they must have been measured by size."""
+    classes = SizeClasses(baskets.totals.size_classes()) if tested else SizeClasses.one()
+    counter = CustomerCounter.for_shares(baskets, classes, dictionary, settings)
+    step = _ByCustomer(len(dictionary), tested)
+    return LazyRules(counter.look_up(rules, step.needs, step.finish), counter.partitions)
+
+
+@dataclass(frozen=True)
+class _ByCustomer:
+    items: int
+    tested: bool
+
+    def needs(self, rules: RuleArray) -> FlaggedSets:
+        """The rules, and for a test their consequents with no antecedent, and the simpler rules."""
+        whole = rules.as_flagged(self.items)
+        if not self.tested:
+            return whole
+        simpler = SimplerRules.of(rules)
+        shorter = simpler.cut_from(rules.antecedents), rules.consequents.take(simpler.rows)
+        chance = FlaggedSets.of(rules.consequents, True)
+        return FlaggedSets.concat([whole, chance, FlaggedSets.joined(*shorter, self.items)])
+
+    def finish(self, rules: RuleArray, sums: CustomerSums) -> RuleArray:
+        trials, hits = Shares.of(sums.trials), Shares.of(sums.hits)
+        own, chance, simpler = (
+            slice(len(rules)),
+            slice(len(rules), 2 * len(rules)),
+            slice(2 * len(rules), None),
+        )
+        rules = rules.with_measures({CUSTOMERS: hits.customers[own].astype(np.int64)})
+        if not self.tested:
+            return rules
+
+        def expected(of_trials: Array, of_hits: Array) -> Array:
+            tallies = (Tally(of_trials[rows], of_hits[rows]) for rows in (chance, simpler))
+            by_chance, by_simpler = tallies
+            return expected_hits(trials.shares[own], by_chance, by_simpler, simpler_rows)
+
+        # A rule must beat the rates of the average basket, and those of the average customer.
+        # One customer with very many baskets can sway the first, and many visitors the second.
+        simpler_rows = SimplerRules.of(rules).rows
+        most = np.maximum(
+            expected(trials.baskets, hits.baskets), expected(trials.shares, hits.shares)
+        )
+        log_p = log_p_values(hits.shares[own].sum(axis=1), trials.shares[own].sum(axis=1), most)
+        return rules.with_measures({LOG_P_VALUE: np.maximum(log_p, rules.measured[LOG_P_VALUE])})

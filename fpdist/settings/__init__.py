@@ -7,9 +7,9 @@ only one part asks for that part's class.
 
 from dataclasses import dataclass
 
-from fpdist.columns import ADJUSTED_LIFT, ANTECEDENT, CONSEQUENT, ITEM, ITEMS
+from fpdist.columns import ADJUSTED_LIFT, ANTECEDENT, CONSEQUENT, CUSTOMERS, ITEM, ITEMS
 from fpdist.errors import UsageError
-from fpdist.measures import ALWAYS, FROM_BASKETS, MEASURES, SHORTHANDS, VALUES
+from fpdist.measures import ALWAYS, MEASURES, SHORTHANDS, VALUES
 from fpdist.settings.declare import Parameter, Trait
 from fpdist.settings.items import ItemSettings
 from fpdist.settings.resources import ResourceSettings
@@ -44,6 +44,10 @@ class Settings(ResourceSettings, ItemSettings, RuleSettings, SearchSettings):
             )
         if not self.value_col and (of_values := set(self.measures) & set(VALUES)):
             raise UsageError(f"The measure {min(of_values)} needs `value_col`.")
+        if not self.customer_col and self.min_customers:
+            raise UsageError("`min_customers` needs `customer_col`, the column with the customers.")
+        if not self.customer_col and CUSTOMERS in self.measures:
+            raise UsageError(f"The measure {CUSTOMERS} needs `customer_col`.")
         taken = {ITEMS, ITEM, "min_count", ANTECEDENT, CONSEQUENT, *MEASURES, *self.basket_measures}
         for name in self.segment_cols:
             if name.lower() in taken:
@@ -55,14 +59,18 @@ class Settings(ResourceSettings, ItemSettings, RuleSettings, SearchSettings):
     def measure_columns(self) -> tuple[str, ...]:
         """The measures that a table of rules shows."""
         named = (name for given in self.measures for name in SHORTHANDS.get(given, [given]))
-        return tuple(dict.fromkeys([*ALWAYS, *named, *(VALUES if self.value_col else ())]))
+        return tuple(dict.fromkeys([*ALWAYS, *named, *self._measures_of_columns]))
 
     @property
     def basket_measures(self) -> tuple[str, ...]:
         """The measures for which the rules are counted in the baskets again, shown or not."""
-        if self.value_col:
-            return tuple(FROM_BASKETS)
-        return (ADJUSTED_LIFT,) if self.significance or ADJUSTED_LIFT in self.measures else ()
+        by_size = self.significance or self.value_col or ADJUSTED_LIFT in self.measures
+        return (*([ADJUSTED_LIFT] if by_size else []), *self._measures_of_columns)
+
+    @property
+    def _measures_of_columns(self) -> tuple[str, ...]:
+        """Those that come with naming a column, without being asked for."""
+        return (*(VALUES if self.value_col else ()), *([CUSTOMERS] if self.customer_col else []))
 
 
 PARAMETERS = Settings.parameters()

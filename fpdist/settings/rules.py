@@ -1,12 +1,13 @@
 """Which rules are kept, and what is said of them. A mined model can change all of these.
 
-A new filter is declared here with the traits of FILTER, and applied in `rules/filter.py`.
+A new filter is declared here with the traits of FILTER, and applied in `rules/filter.py` or, if it
+needs the baskets, in `rules/trust.py`.
 """
 
 from dataclasses import dataclass
 
 from fpdist.measures import FROM_BASKETS, MEASURES, SHORTHANDS
-from fpdist.settings.declare import Declared, Trait, declare, share
+from fpdist.settings.declare import Declared, Trait, count, declare, share
 
 FILTER = Trait.RULE_FILTER | Trait.CHANGEABLE
 MEASURE_NAMES = (*MEASURES, *FROM_BASKETS, *SHORTHANDS)
@@ -33,6 +34,11 @@ class RuleSettings(Declared):
         "is at most this, such as 0.05.",
         allowed="above 0 and at most 1",
         check=lambda alpha: 0 < alpha <= 1,
+        traits=FILTER | Trait.NEEDS_BASKETS,
+    )
+    min_customers: int | None = count(
+        None,
+        "The least number of distinct customers who have both sides of a rule in a basket.",
         traits=FILTER | Trait.NEEDS_BASKETS,
     )
     prune_redundant: bool = declare(

@@ -18,7 +18,7 @@ from fpdist import DataError, FPGrowth, LimitError
 from fpdist.engine.spark import compat, worker
 from fpdist.errors import camel_case
 from tests import oracle
-from tests.fpgrowth.test_against_brute_force import mine
+from tests.mining import mine
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*not in the data")
 

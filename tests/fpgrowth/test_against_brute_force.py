@@ -1,7 +1,6 @@
 import random
 import tempfile
 
-import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -10,23 +9,9 @@ import fpdist
 from fpdist.engine.threads import ThreadDataset
 from fpdist.fpgrowth.workload import Workload
 from tests import oracle
+from tests.mining import mine
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*not in the data")
-
-
-def mine(rows, **options):
-    items, stores, weights = zip(*rows, strict=True) if rows else ([], [], [])
-    table = pa.table(
-        {
-            "items": pa.array(items, pa.list_(pa.int64())),
-            "store": pa.array(stores, pa.string()),
-            "times": pa.array(weights, pa.int64()),
-        }
-    )
-    segments = ["store"] if any(stores) else []
-    return fpdist.mine(
-        table, segment_cols=segments, weight_col="times", measures=["counts"], **options
-    )
 
 
 def check(rows, **options):

@@ -35,8 +35,8 @@ def test_no_itemset_holds_a_banned_pair(items, baskets, length, max_length, monk
     def with_bans(dictionary, settings, _=None):
         ranking = unbanned(dictionary, settings)
         ranked = dictionary.decode(ranking.item).to_pylist()
-        marks, checks = packed([[i] for i in ranked]), packed([partners[i] for i in ranked])
-        return replace(ranking, goal=ranking.goal._replace(marks=marks, checks=checks))
+        tags, banned = packed([[i] for i in ranked]), packed([partners[i] for i in ranked])
+        return replace(ranking, goal=ranking.goal._replace(tags=tags, banned_tags=banned))
 
     monkeypatch.setattr(Ranking, "of", with_bans)
     options = {"min_count": 2, "max_length": max_length, "include_items": [1, 2]}

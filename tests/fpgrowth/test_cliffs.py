@@ -11,7 +11,7 @@ from fpdist import LimitError
 from fpdist.fpgrowth import count, miner
 from fpdist.rules import bounds, support
 from tests import oracle
-from tests.fpgrowth.test_against_brute_force import mine
+from tests.mining import mine
 from tests.running import run
 
 
@@ -36,7 +36,7 @@ def test_pruning_long_rules_asks_for_no_more_than_they_hold(monkeypatch):
     asked = calls(monkeypatch, support.SupersetIndex, "counts_of")
     result = fpdist.mine([range(300)] * 2, target="closed", prune_redundant=True)
     assert len(result.rules) == 0
-    assert sum(len(itemsets.items) for _, itemsets in asked) <= 3 * 300**2
+    assert 0 < sum(len(itemsets.items) for _, itemsets in asked) <= 3 * 300**2
 
 
 @pytest.mark.parametrize(
@@ -86,8 +86,8 @@ def test_top_k_fetches_only_the_commonest_items(monkeypatch):
 @pytest.mark.parametrize("target", ["frequent", "closed"])
 @pytest.mark.parametrize("seed", range(5))
 def test_a_slow_top_k_search_starts_again_from_the_top(monkeypatch, target, seed):
-    monkeypatch.setattr("fpdist.fpgrowth.top_k.LEAST_AT_ONCE", 1)
-    monkeypatch.setattr("fpdist.fpgrowth.top_k.PATIENCE", 0)
+    monkeypatch.setattr("fpdist.fpgrowth.top_k_search.LEAST_AT_ONCE", 1)
+    monkeypatch.setattr("fpdist.fpgrowth.top_k_search.PATIENCE", 0)
     restarts, rng = calls(monkeypatch, miner.Miner, "restart"), random.Random(seed)
     rows = [(rng.sample(range(9), 7), rng.choice("abc"), rng.randint(1, 9)) for _ in range(60)]
     options = {"top_k": 12 + 9 * seed, "target": target, "min_confidence": 1}

@@ -7,7 +7,7 @@ import pytest
 
 import fpdist
 from fpdist.fpgrowth.partition import Workload
-from tests.fpgrowth.test_against_brute_force import mine
+from tests.mining import mine
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*not in the data")
 

@@ -12,7 +12,7 @@ import pytest
 
 import fpdist
 from fpdist import kernels
-from fpdist.kernels import jit
+from fpdist.kernels import jit, tails
 from fpdist.kernels.cache import cache_folder
 
 
@@ -57,7 +57,8 @@ def test_versions_that_are_long_unused_are_removed(monkeypatch, tmp_path):
 def test_this_numba_has_the_undocumented_names_that_save_time():
     options = dict.fromkeys(["_nrt", "no_cfunc_wrapper", "no_cpython_wrapper"], True)
     assert jit._known(**options, no_such_option=True) == options
-    assert callable(import_module("numba.core.registry").cpu_target.target_context.refresh)
+    cache = tails.upper_tail._cache
+    assert cache.load_overload == cache._load_overload
 
 
 def python(code, folder, cache):

@@ -100,25 +100,24 @@ def test_any_item_table_under_any_options(case, taxonomy, rng):
     found = loaded.itemsets.to_pylist(), loaded.rules.to_pylist()
     assert oracle.as_found(*found) == (itemsets, rules)
 
-    sizes = [9 if n == "item" else len({row[n] for row in info} - {None}) for n in levels]
-    sizes = [len(info) if n == "item" else size for n, size in zip(levels, sizes, strict=True)]
-    finest = sizes.index(max(sizes)) if levels else 0
-
-    def at_finest(items):
-        return {mined_values(info, levels, item)[finest] for item in items} - {None}
-
     for row in found[0][:10]:
         assert row["value"] == pytest.approx(worth(row.get("store"), row["items"], row["items"]))
     for row in found[1][:10]:
         segment, a, c = brute.key(row)
-        classes = brute.by_size([(at_finest(b), b, w) for b, s, w in counted if s == segment])
-        classes = [[(values(raw), None, w) for _, raw, w in some] for some in classes]
+        classes = brute.by_size(brute.counted(rows, options, segment))
+        classes = [[(values(raw), None, w) for raw, _, w in some] for some in classes]
         own, chance = worth(segment, a + c, c), brute.expected_count(classes, a, c) / row["freq"]
         assert [row["value"], row["consequent_value"], row["extra_value"]] == pytest.approx(
-            [worth(segment, a + c, a + c), own, own * (1 - chance)], abs=1e-9
+            [worth(segment, a + c, a + c), own, own * (1 - max(chance, 1 / row["lift"]))], abs=1e-9
         )
     again = {brute.key(row): row["value"] for row in loaded.evaluate(data).to_pylist()}
     assert again == pytest.approx({brute.key(row): row["value"] for row in found[1]})
+
+    sizes = [len(info) if n == "item" else len({row[n] for row in info} - {None}) for n in levels]
+    finest = sizes.index(max(sizes)) if levels else 0
+
+    def at_finest(items):
+        return {mined_values(info, levels, item)[finest] for item in items} - {None}
 
     kept = [(b - set(options.get("exclude_items", ())), s, w) for b, s, w in counted]
     trials = [

@@ -7,7 +7,7 @@ from scipy.stats import fisher_exact
 
 import fpdist
 from fpdist.kernels.tails import two_sided
-from fpdist.rules.compare import Changes
+from fpdist.rules.changes import CriticalValues
 from tests import oracle
 from tests.rules import brute_force as brute
 
@@ -34,7 +34,7 @@ def test_the_candidates_of_either_side_are_counted_on_both(case):
     rows, options = case
     sides = rows[::2], rows[1::2]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Changes, "_log_critical_value", lambda *_: np.log(0.77))
+        patch.setattr(CriticalValues, "_log_value", lambda *_: np.log(0.77))
         found = fpdist.compare(*map(brute.table, sides), **brute.roles(rows), **options)
 
     def changes(candidates):

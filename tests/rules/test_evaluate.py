@@ -8,6 +8,15 @@ from tests import oracle
 from tests.rules import brute_force as brute
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*not in the data")
+COLUMNS = [
+    "freq",
+    "antecedent_freq",
+    "support",
+    "confidence",
+    "lift",
+    "mined_confidence",
+    "mined_lift",
+]
 
 
 def ratio(above, below):
@@ -27,7 +36,7 @@ def test_counts_on_new_baskets(case):
     (old, new), options = split(case[0]), case[1]
     result = fpdist.mine(brute.table(old), **brute.roles(old), **options)
     found = {
-        brute.key(row): list(row.values())[-7:]
+        brute.key(row): [row[name] for name in COLUMNS]
         for row in result.evaluate(brute.table(new)).to_pylist()
     }
     rules = oracle.expected(old, **options)[1]

@@ -24,6 +24,7 @@ from fpdist.model.questions.evaluate import evaluate, hit_rate
 from fpdist.model.questions.related import related
 from fpdist.present.notebook import display
 from fpdist.present.pages import Path, report_on
+from fpdist.present.trust import SAME_BASKETS
 from fpdist.store.findings import Findings, LargeTable
 from fpdist.store.kinds import RELATED, RULES
 
@@ -92,7 +93,10 @@ class Answers(ABC, Generic[Table]):
         return self._small(model.schema().segments()) if model.settings.segment_cols else None
 
     def related(self, k: int = 5, by: str = "cosine") -> Table:
-        """Each item's k best partners by a measure, whatever the confidence."""
+        """Each item's k best partners by a measure, whatever the confidence.
+
+        Only pairs that pass any `significance` and `min_customers` are listed.
+        """
         with self._working("ranking pairs"):
             return self._large(related(self._model, k, by).tables[RELATED])
 
@@ -136,7 +140,10 @@ class Answers(ABC, Generic[Table]):
                 raise
             baskets = self._new_baskets(data, {**reading, "value_col": None}, needs=OWN_COLUMNS)
             warn(f"The rules are evaluated without values. {error.message}")
-        return evaluate(self._model, baskets, k)
+        findings = evaluate(self._model, baskets, k)
+        if findings.record["same_baskets"]:
+            warn(SAME_BASKETS)
+        return findings
 
     def _new_baskets(
         self, data: Any, reading: Mapping[str, Any], needs: Sequence[str] = ()

@@ -70,7 +70,7 @@ class Result(Answers[pa.Table]):
         """The "rules", the "itemsets", or a table from `evaluate`, `related` or `recommend_all`.
 
         Itemsets are tuples in ascending order. If items have names, columns of those follow.
-        Rules also have freq, and adjusted_lift where it was computed.
+        Rules also have freq, and adjusted_lift and customers where those were computed.
         """
         if not isinstance(table, pa.Table):
             _check_table(table, ["rules", "itemsets"])

@@ -49,7 +49,7 @@ class FrameComparison:
             return report_on(lambda: self._findings, path, rules, files_for(self._spark, path))
 
     def _repr_html_(self) -> str:
-        return display.of_comparison(self._findings).html()
+        return display.of_comparison(self._findings, camel_case).html()
 
 
 class FPGrowth(

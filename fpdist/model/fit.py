@@ -14,6 +14,7 @@ from fpdist.errors import UsageError, warn
 from fpdist.fpgrowth.count import Counted
 from fpdist.fpgrowth.merge import Itemsets
 from fpdist.fpgrowth.pipeline import fp_growth
+from fpdist.fpgrowth.totals import Totals
 from fpdist.inputs.baskets import Baskets
 from fpdist.inputs.items import Cleaning
 from fpdist.model.item_table import ItemTable, no_match, resolved
@@ -72,6 +73,11 @@ def fit(
     )
 
 
+def left_out(totals: Totals) -> dict[str, int]:
+    """How many rows or baskets were not counted, for each reason that there was."""
+    return {reason: int(count) for reason, count in totals.left_out.items() if count}
+
+
 def have_one_size(baskets: Baskets) -> bool:
     """A row of attributes has an item for each column, so its size says nothing."""
     return baskets.description.get("layout") == "attributes"
@@ -96,6 +102,7 @@ def _manifest(counted: Counted, itemsets: Itemsets, given: Settings) -> Manifest
         itemsets=itemsets.count,
         rules=None,
         parameters=asdict(given),
+        overview=asdict(counted.overview),
         frequent_items=len(dictionary),
         distinct_items=counted.distinct_items,
         items_differing_in_case=counted.items_differing_in_case,
@@ -103,7 +110,7 @@ def _manifest(counted: Counted, itemsets: Itemsets, given: Settings) -> Manifest
         segments=len(dictionary.baskets) if segmented else None,
         groups=len(itemsets.reports),
         shuffled_items=sum(report.items for report in itemsets.reports),
-        left_out={reason: int(count) for reason, count in totals.left_out.items() if count},
+        left_out=left_out(totals),
         fingerprint=totals.fingerprint,
     )
 

@@ -23,6 +23,10 @@ class Manifest:
     """None if no rules were written."""
     parameters: dict[str, Any]
     """The fields of `Settings`."""
+    pairs: int | None = None
+    """How many passed the basket filters, for `related`. None if no verdicts were written."""
+    overview: dict[str, Any] = field(default_factory=dict)
+    """The fields of `Overview`: one basket, the sizes of all, and the commonest items."""
     frequent_items: int = 0
     distinct_items: int = 0
     items_differing_in_case: int = 0
@@ -36,7 +40,7 @@ class Manifest:
     shuffled_items: int = 0
     """In all the groups' conditional transactions."""
     left_out: dict[str, int] = field(default_factory=dict)
-    """By reason: rows_without_key, null_baskets, large_baskets."""
+    """By reason: rows_without_key, rows_without_item, null_baskets, large_baskets."""
     input: dict[str, Any] = field(default_factory=dict)
     """What was read, and how. It holds no secrets."""
     fingerprint: str | None = None

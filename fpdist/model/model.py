@@ -49,8 +49,8 @@ TOO_MANY_TO_SCORE = (
 )
 NEEDS_THE_BASKETS = (
     "`significance`, adjusted lift, customers and values need the baskets, which a saved model "
-    "lacks. It keeps those that it was saved with, and can raise `min_confidence`. For anything "
-    "else, fit again."
+    "lacks. It keeps those that it was saved with, and can raise `min_confidence` and "
+    "`min_customers`. For anything else, fit again."
 )
 NEEDS_THE_SUBSETS = (
     "This saved model holds maximal or constrained itemsets, which lack the counts for rules that "

@@ -8,12 +8,15 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from fpdist.arrays.rules import RuleArray
+from fpdist.engine.dataset import Dataset
 from fpdist.engine.folder import Folder
 from fpdist.engine.parquet import Output
 from fpdist.measures import STORED_COUNTS
 from fpdist.model.best import best_rules
 from fpdist.model.manifest import Manifest
 from fpdist.model.model import Model
+from fpdist.model.options import for_pairs
+from fpdist.model.pairs import checked_pairs
 from fpdist.model.schema import Schema
 from fpdist.model.stopwatch import Stopwatch
 from fpdist.settings import Settings
@@ -46,6 +49,8 @@ def write_model(
     small = _small_tables(model, schema)
     # Rules come first, since their tasks are the longer.
     large = [_rules(model, schema)] if with_rules else []
+    if pairs := checked_pairs(model):
+        large.append(_pairs(model, pairs))
     large.append(_itemsets(model, schema))
     texts = {kinds.METADATA: metadata} if metadata else {}
     written = write_tables(folder, small, large, texts, {kinds.ITEMSETS: model.manifest.itemsets})
@@ -53,6 +58,7 @@ def write_model(
     manifest = replace(
         model.manifest,
         rules=written.rows[kinds.RULES] if with_rules else None,
+        pairs=written.rows[kinds.PAIRS] if pairs else None,
         parameters=model.parameters,
         run_id=written.run_id,
         files=written.checksums,
@@ -92,6 +98,12 @@ def _rules(model: Model, schema: Schema) -> Output:
     rules = model.rules()
     is_held = bool(model.kept_rules or model.rules_are_stored)
     return Output(kinds.RULES, schema.no_rules().schema, rules, task, is_held)
+
+
+def _pairs(model: Model, pairs: Dataset[RuleArray]) -> Output:
+    schema = model.schema((*STORED_COUNTS, *for_pairs(model.settings).basket_measures))
+    batches = pairs.flat_map(replace(schema, as_dictionary=True).rule_batches)
+    return Output(kinds.PAIRS, schema.no_rules().schema, batches)
 
 
 def _rule_batches(

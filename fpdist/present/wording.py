@@ -11,6 +11,7 @@ from fpdist.settings import Settings
 
 LEFT_OUT = {
     "rows_without_key": ("row", "without a basket"),
+    "rows_without_item": ("row", "without an item"),
     "null_baskets": ("basket", "whose list of items was missing"),
     "large_baskets": ("basket", "over the size limit"),
 }
@@ -24,6 +25,13 @@ ITEM_LISTS = {
     "antecedent_items": "Rules start only from",
     "consequent_items": "Rules lead only to",
 }
+RULE_FILTERS = {
+    "min_lift": "have a lift of at least {:g}",
+    "max_p_value": "have a p-value of at most {:g}",
+    "min_customers": "come from {:,} or more customers",
+    "prune_redundant": "do better than every shorter form of itself",
+}
+"""What a rule had to do. A filter that is not here is named with its value."""
 ITEMS_LISTED = 10
 
 
@@ -34,6 +42,16 @@ def counted(number: int, noun: str) -> str:
 def singular(title: str) -> str:
     """Of a figure's title, such as "changed rules" or "baskets before"."""
     return re.sub(r"\b(basket|segment|item|combination|rule)s\b", r"\1", title)
+
+
+def thresholds(settings: Settings) -> str:
+    """Those of the rules, as a summary's first lines name them."""
+    parts = [f"confidence {settings.min_confidence:g}"]
+    if settings.significance:
+        parts.append(f"significance {settings.significance:g}")
+    if settings.min_customers:
+        parts.append(f"{settings.min_customers:,} or more customers")
+    return _joined(parts)
 
 
 def percent(share: float) -> str:
@@ -66,15 +84,28 @@ def describe(run: Manifest, settings: Settings, with_rules: bool) -> list[str]:
     return sentences
 
 
+def how_many_hold(record: Mapping[str, Any]) -> str:
+    """Of an evaluation that has rules."""
+    holding, rules = record["holding"], record["rules"]
+    return (
+        f"{holding / rules:.1%} of the rules hold: {holding:,} of {rules:,} beat chance on these "
+        "baskets too."
+    )
+
+
 def describe_evaluation(record: Mapping[str, Any], settings: Settings) -> list[str]:
     sentences = [
         f"We counted {counted(record['rules'], 'mined rule')} again in "
         f"{counted(record['baskets'], 'new basket')}.",
         *_condition(record["input"]),
         *_items(settings),
-        f"{record['still_confident']:,} still hold at least {percent(settings.min_confidence)} of "
-        f"the time, and {record['never_fired']:,} never fired.",
     ]
+    if record["rules"] and "holding" in record:  # earlier releases had no test
+        sentences.append(how_many_hold(record))
+    sentences.append(
+        f"{record['still_confident']:,} still reach a confidence of "
+        f"{percent(settings.min_confidence)}, and {record['never_fired']:,} never fired."
+    )
     if (hits := record["hit_rate"]) and hits["baskets"]:
         sentences.append(
             f"With one item of a basket hidden, the top {record['k']} recommendations had it "
@@ -99,27 +130,6 @@ def describe_comparison(record: Mapping[str, Any], settings: Settings) -> list[s
         *_rules(plain),
         *_item_lists(settings),
     ]
-
-
-def trust_in_rules(settings: Settings) -> str:
-    if not settings.significance:
-        return (
-            "These rules were not tested against chance. Lift and p-values allow neither for "
-            "large baskets, which hold everything, nor for the number of rules tried. Mining with "
-            "--significance 0.05 keeps only the rules that stand up to both."
-        )
-    return (
-        "Each rule passed a test that allows for basket size and for the number of rules tried. "
-        "If no items were linked, the chance of any rule at all would be at most "
-        f"{percent(settings.significance)}{' in each segment' if settings.segment_cols else ''}."
-    )
-
-
-def trust_in_changes(significance: float) -> str:
-    return (
-        "Only changes beyond chance are listed. If nothing had changed, the chance of any row at "
-        f"all would be at most {percent(significance)}."
-    )
 
 
 def _items(settings: Settings) -> list[str]:
@@ -182,12 +192,10 @@ def _combinations(settings: Settings, min_count: int | None) -> list[str]:
 
 def _rules(settings: Settings) -> list[str]:
     needs = [f"hold at least {percent(settings.min_confidence)} of the time"]
-    if settings.min_lift:
-        needs.append(f"have a lift of at least {settings.min_lift:g}")
-    if settings.max_p_value is not None:
-        needs.append(f"have a p-value of at most {settings.max_p_value:g}")
-    if settings.prune_redundant:
-        needs.append("do better than every shorter form of itself")
+    for name in settings.further_filters:
+        if name != "significance":  # it has a paragraph of its own
+            words = RULE_FILTERS.get(name, f"pass {name} {{}}")
+            needs.append(words.format(getattr(settings, name)))
     return [f"A rule had to {_joined(needs)}."]
 
 

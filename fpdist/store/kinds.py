@@ -17,6 +17,7 @@ from fpdist.columns import ANTECEDENT, CONSEQUENT, EXTRA_VALUE, FREQ, ITEM, ITEM
 # The subfolders of a result: see docs/format.md.
 ITEMSETS, RULES, RELATED, RECOMMENDATIONS = "itemsets", "rules", "related", "recommendations"
 FREQUENT_ITEMS, SEGMENTS, NAMES, ITEM_INFO = "items", "segments", "names", "item_info"
+PAIRS = "pairs"
 METADATA = "metadata"  # not Parquet: Spark ML's own file, which a saved Pipeline looks for
 
 SortKey = str | Callable[[Any], Any]
@@ -45,8 +46,8 @@ class Kind:
     manifest: str
     """The JSON file that makes a folder one of this kind. It is written last."""
     tables: tuple[Table, ...]
-    small_tables: tuple[str, ...] = (NAMES,)
-    """The other subfolders that it may have."""
+    other_folders: tuple[str, ...] = (NAMES,)
+    """The subfolders that it may have besides. They are not exported."""
     catalog_prefix: str = ""
     """Starts its tables' names in the catalog, where another kind has tables of the same names."""
     result: str = "fpdist.result:Tables"
@@ -79,7 +80,7 @@ def _baskets_moved(changes: Any) -> Any:
 
 _SIDES = (ANTECEDENT, CONSEQUENT)
 
-# A mined model is more than its tables, so model/saving.py and loading.py add to the store's work.
+# A mined model is more than its tables, so model/saving.py and loading/ add to the store's work.
 MINING = Kind(
     "mine",
     "run.json",
@@ -87,7 +88,7 @@ MINING = Kind(
         Table(ITEMSETS, (ITEMS,), (FREQ,), best_by=(FREQ,)),
         Table(RULES, _SIDES, ("confidence", "lift"), best_by=(_beyond_chance, FREQ, "confidence")),
     ),
-    small_tables=(FREQUENT_ITEMS, SEGMENTS, NAMES, ITEM_INFO, METADATA),
+    other_folders=(FREQUENT_ITEMS, SEGMENTS, NAMES, ITEM_INFO, PAIRS, METADATA),
 )
 EVALUATION = Kind(
     "evaluate",

@@ -45,7 +45,7 @@ def _foreign_names(files: Files, folder: str, kind: Kind) -> Iterator[str]:
     exports = [f"{table}.{format}" for table in tables for format in EXPORT_FORMATS]
     for name in files.list(folder):
         path = f"{folder}/{name}"
-        if name in (*tables, *kind.small_tables) and files.is_folder(path):
+        if name in (*tables, *kind.other_folders) and files.is_folder(path):
             for inner in files.list(path):
                 if not (inner.startswith("part-") or _BYPRODUCT.fullmatch(inner)):
                     yield f"{name}/{inner}"

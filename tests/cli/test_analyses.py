@@ -65,6 +65,11 @@ def test_evaluate(fpdist, mined, tmp_path):
     assert "week2.csv" in (tmp_path / "page.html").read_text()
 
 
+def test_evaluate_says_if_the_baskets_are_the_mined_ones(fpdist, mined):
+    assert "very baskets" in fpdist("evaluate", mined, "both.csv", "--where=week = 1")
+    assert "very baskets" not in fpdist("evaluate", mined, "week2.csv")
+
+
 def test_evaluate_weighs_as_the_result_did(fpdist):
     fpdist("mine", "week1.csv", *LONG, "--min-count=5", "--weight-col=times", "-o", "rules")
     assert "on 600 baskets" in fpdist("evaluate", "rules", "week2.csv")

@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from tests.running import manifest
+
 # Tea and milk are in many baskets together. Gin and tonic have the higher lift, in few.
 BASKETS = [["tea", "milk"]] * 30 + [["tea"]] * 10 + [["milk"]] * 20 + [["gin", "tonic"]] * 3
 BASKETS += [["bread"]] * 37
@@ -50,6 +52,29 @@ def test_significance_ends_the_warning(mine):
     said = mine("--significance=0.05")
     assert "and significance 0.05." in said
     assert "not tested against chance" not in said
+
+
+def test_the_summary_shows_what_was_read(mine, tmp_path):
+    said = mine()
+    assert re.search(r"One basket, as it was read: (milk, tea|gin, tonic)\.", said)
+    assert "The median basket has 1 item, and the largest has 2." in said
+    assert "of the baskets: milk (50%), tea (40%), bread (37%), gin (3%), tonic (3%)." in said
+    overview = manifest(tmp_path / "out")["overview"]
+    assert (overview["largest_size"], overview["commonest"][0]) == (2, ["milk", 50])
+
+
+def test_a_long_basket_is_cut_short_and_a_filler_stands_out(fpdist, tmp_path):
+    (tmp_path / "in.csv").write_text(",".join(["none", *"abcdefghijklm"]) + "\nnone" * 9999)
+    said = fpdist("mine", tmp_path / "in.csv", "--min-count=2", "-o", tmp_path / "out")
+    assert "as it was read: a, b, c, d, e, f, g, h, i, j, k, l and 2 more." in said
+    assert "of the baskets: none (100%), a (0.01%), " in said
+
+
+def test_the_test_says_what_it_assumed(mine):
+    said = mine("--significance=0.05")
+    assert "The test took every basket for a different customer" in said
+    assert "If a column tells the customers, give it as --customer-col." in said
+    assert "and every unit of weight," in mine("--significance=0.05", "--weight-col=units")
 
 
 def test_few_rules_come_with_the_cause(mine):

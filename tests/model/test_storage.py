@@ -10,16 +10,8 @@ from hypothesis import given, settings
 import fpdist
 from fpdist import DataError, UsageError
 from tests import oracle
+from tests.mining import mine
 from tests.running import FORMAT_1
-
-
-def mine(rows, **options):
-    schema = pa.schema({"items": pa.list_(pa.int64()), "store": pa.string(), "times": pa.int64()})
-    table = pa.Table.from_pylist([dict(zip(schema.names, r, strict=True)) for r in rows], schema)
-    segments = ["store"] if any(table["store"].to_pylist()) else []
-    return fpdist.mine(
-        table, segment_cols=segments, weight_col="times", measures=["counts"], **options
-    )
 
 
 def found_in(result):

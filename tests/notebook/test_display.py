@@ -17,7 +17,7 @@ def test_a_result_shows_its_best_rules_by_name_whatever_was_asked_before(result)
     fresh = result.with_rules()
     assert len(result.rules) == len(result.to_pandas()) == 6
     assert result._repr_html_() == fresh._repr_html_()
-    assert repr(result) == (
+    assert repr(result).splitlines()[0] == (
         "<10 frequent itemsets of 200 baskets at count 5, and 6 rules at confidence 0.5>"
     )
     assert cells(result)[:3] == [
@@ -26,6 +26,14 @@ def test_a_result_shows_its_best_rules_by_name_whatever_was_asked_before(result)
         ["4", "tea", "30", "85.7%", "2.86"],
     ]
     assert "<b>" not in result._repr_html_()
+
+
+def test_a_result_shows_what_was_read_also_after_loading(result, tmp_path):
+    result.save(tmp_path / "result")
+    shown = html.unescape(result._repr_html_())
+    assert "The median basket has 1 item, and the largest has 3." in shown
+    assert '"tonic, dry" (32.5%), 5 (32.5%), tea (30%), <b>gin</b> (27.5%), 4 (17.5%).' in shown
+    assert fpdist.load(tmp_path / "result")._repr_html_() == result._repr_html_()
 
 
 def test_advice_is_shown_and_can_be_asked_for(baskets, result):
@@ -48,7 +56,7 @@ def test_showing_never_fails_and_makes_no_huge_table(baskets, monkeypatch):
     limited = fpdist.mine(baskets, min_count=5, min_confidence=0, max_rules=1)
     assert "There are more than 1 rules" in repr(limited)
     monkeypatch.setattr(display, "MOST_TO_DISPLAY", 9)
-    assert repr(limited.with_rules()) == "<10 frequent itemsets of 200 baskets at count 5>"
+    assert repr(limited.with_rules()).startswith("<10 frequent itemsets of 200 baskets at count 5>")
 
 
 def test_a_comparison_leads_with_what_moves_most_baskets(comparison):

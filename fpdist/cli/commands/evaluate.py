@@ -27,6 +27,7 @@ _AS_MINED = "By default, the one that was mined with. Give an empty name for non
                 "weight_col", f"The column with the times that a basket counts. {_AS_MINED}"
             ),
             shared.option("value_col", f"The column with each order line's value. {_AS_MINED}"),
+            shared.option("customer_col", f"The column with each basket's customer. {_AS_MINED}"),
         ],
         "Output": [*shared.output(required=False), shared.REPORT],
         "Run": shared.RUN,
@@ -37,8 +38,8 @@ _AS_MINED = "By default, the one that was mined with. Give an empty name for non
 def evaluate(**values: Any) -> None:
     """Count the rules of the folder RESULT in the baskets of INPUT, such as those of later weeks.
 
-    For the hit rate, each item of each basket is hidden in turn, and sought among the
-    recommendations for the rest. DIR/rules gets a row for each rule.
+    A rule holds if it beats chance there too. For the hit rate, each item of each basket is hidden
+    in turn, and sought among the recommendations for the rest. DIR/rules gets a row for each rule.
     """
     request = Request.of(EVALUATION, values, {"path": values["input"]})
     with started(request) as job:

@@ -31,7 +31,7 @@ def recommend(**values: Any) -> None:
     DIR/recommendations gets a row for each basket, with its key, its items and the best
     recommendations first.
     """
-    values |= {"weight_col": "", "value_col": ""}  # they play no part in scoring
+    values |= {"weight_col": "", "value_col": "", "customer_col": ""}  # scoring needs none
     request = Request.of(SCORING, values, {"path": values["input"]})
     with started(request) as job:
         from fpdist.cli.work.recommend import run  # while any JVM starts

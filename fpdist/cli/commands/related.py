@@ -36,7 +36,8 @@ _BY = [name for name, measure in MEASURES.items() if name == "freq" or not measu
 def related(**values: Any) -> None:
     """List each item's best partners among the frequent pairs of the folder RESULT.
 
-    The rules, and their confidence, play no part. DIR/related gets a row for each partner.
+    The rules, and their confidence, play no part. A pair must pass any --significance and
+    --min-customers that RESULT was mined with. DIR/related gets a row for each partner.
     """
     with started(Request.of(PARTNERS, values)) as job:
         from fpdist.cli.work.questions import run_related  # while any JVM starts

@@ -46,7 +46,7 @@ def run(job: Job, settings: Settings, rules: bool) -> None:
         job.write_report(page_of(model, with_rules=rules))
     advice = list(_advice(job, model, run))
     job.log.done()
-    say([*of_mining(run, top, Labels(names)), *advice], job.written)
+    say([*of_mining(run, top, Labels(names), flag), *advice], job.written)
 
 
 def compile_meanwhile(job: Job, settings: Settings, rules: bool = True) -> Callable[[str], None]:

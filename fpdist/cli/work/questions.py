@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from fpdist.cli.options.shared import flag
 from fpdist.cli.running.job import Job
 from fpdist.cli.terminal import say
 from fpdist.cli.work.mine import compile_meanwhile
@@ -21,7 +22,7 @@ def run_evaluate(job: Job, k: int | None, fill: bool) -> None:
         baskets = replace(baskets, batches=baskets.batches.persist())
     findings = evaluate(model, baskets, k, fill, job.request.min_baskets)
     job.deliver(findings, [baskets])
-    say(of_evaluation(findings.record), job.written)
+    say(of_evaluation(findings.record, flag), job.written)
 
 
 def run_compare(job: Job, settings: Settings) -> None:
@@ -34,7 +35,7 @@ def run_compare(job: Job, settings: Settings) -> None:
         before, after, settings, item_info=item_info, min_baskets=least, on_stage=on_stage
     )
     job.deliver(findings, [before, after])
-    say(of_comparison(findings), job.written)
+    say(of_comparison(findings, flag), job.written)
 
 
 def run_related(job: Job, k: int, by: str) -> None:
@@ -43,4 +44,4 @@ def run_related(job: Job, k: int, by: str) -> None:
     job.log.stage("find the partners")
     findings = related(model, k, by)
     job.deliver(findings)
-    say(of_related(findings, len(model.dictionary)), job.written)
+    say(of_related(findings, len(model.dictionary), flag), job.written)

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fpdist.cli.options.shared import flag
 from fpdist.cli.running.job import Job
 from fpdist.cli.terminal import say
 from fpdist.columns import ITEMS
@@ -15,6 +16,7 @@ from fpdist.engine.parquet import Output
 from fpdist.errors import DataError
 from fpdist.inputs.secrets import redact
 from fpdist.model.questions.recommend import Scoring
+from fpdist.present.summaries.reading import what_was_left_out
 from fpdist.present.wording import counted
 from fpdist.store.exports.names import names_of
 from fpdist.store.exports.table import Export
@@ -66,7 +68,8 @@ def run(job: Job, top: int, fill: bool) -> None:
     made = counted(counts[RECOMMENDATIONS], "recommendation")
     served = f"{counts['served']:,} of {counted(counts['baskets'], 'basket')}"
     filled = f" Best sellers make up {counts['best_sellers']:,} of those." if fill else ""
-    say([f"Made {made} for {served}.{filled}"], job.written)
+    unread = what_was_left_out({}, baskets.description, flag)
+    say([f"Made {made} for {served}.{filled}", *unread], job.written)
 
 
 def _counted(batches: Iterator[pa.RecordBatch]) -> Generator[pa.RecordBatch, None, Counter[str]]:

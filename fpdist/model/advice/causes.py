@@ -12,7 +12,7 @@ from fpdist.model.advice.offers import (
 from fpdist.model.advice.spelling import mistyped
 from fpdist.model.advice.trials import rules_of, sampled
 from fpdist.model.model import Model
-from fpdist.model.options import filters_in_baskets
+from fpdist.model.options import basket_filters
 from fpdist.settings import Settings, Trait
 
 FEW_RULES = 5
@@ -31,7 +31,7 @@ def why_few_rules(model: Model, found: int, may_mine: bool = True) -> str | None
         return "There was no basket to mine."
     if cause := mistyped(model):
         return cause
-    if not model.has_rule_counts or (filters_in_baskets(model.settings) and not model.baskets):
+    if not model.has_rule_counts or (basket_filters(model.settings) and not model.baskets):
         return None if found else "This saved result has no rule. Mine again to see why."
     if model.itemsets().longest < 2:
         return _support_too_high(model, may_mine)
@@ -67,6 +67,8 @@ def _caution(offer: Offer, option: str) -> str:
     """For rules that are had only by giving up a filter altogether."""
     if offer.changes[option] is not None:
         return ""
+    if option == "min_customers":
+        return " Each could be the habit of a few customers."
     return " Chance alone could explain them. Rarer items may have real rules."
 
 

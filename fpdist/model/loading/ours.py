@@ -17,6 +17,7 @@ from fpdist.model.loading.decoder import Decoder
 from fpdist.model.loading.dictionary import read_dictionary
 from fpdist.model.manifest import Manifest
 from fpdist.model.model import Model
+from fpdist.model.options import for_pairs
 from fpdist.model.stored import Stored, StoredRules
 from fpdist.settings import Settings
 from fpdist.store import kinds
@@ -50,7 +51,10 @@ def read_our_model(folder: Folder, manifest: Manifest) -> Model:
         batches = rules.batches([*settings.segment_cols, ANTECEDENT, CONSEQUENT, *measures])
         return StoredRules(decoder.rules(batches, name, measures), made_with)
 
-    stored = Stored(stored_rules(kinds.RULES, manifest.rules, settings))
+    stored = Stored(
+        rules=stored_rules(kinds.RULES, manifest.rules, settings),
+        pairs=stored_rules(kinds.PAIRS, manifest.pairs, for_pairs(settings)),
+    )
     if settings.value_col:
         stored = replace(stored, values=decoder.valued_itemsets(table.batches([*columns, VALUE])))
     if settings.target == "closed" and not (settings.is_constrained or settings.max_length):

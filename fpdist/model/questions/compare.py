@@ -58,6 +58,7 @@ def compare(
     for when, model in sides.items():
         record[f"baskets_{when}"] = model.manifest.baskets
         record[f"input_{when}"] = model.manifest.input
+        record[f"left_out_{when}"] = model.manifest.left_out
         record[f"itemsets_{when}"] = model.manifest.itemsets
         model.unpersist()
     return Findings(COMPARISON, tables, record, _names(*sides.values()))

@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fpdist.arrays.dictionary import as_items
-from fpdist.columns import CUSTOMER, VALUE
+from fpdist.columns import CUSTOMER, HOLDS, VALUE
 from fpdist.fpgrowth.count import Counted, count
 from fpdist.inputs.baskets import Baskets
-from fpdist.model.fit import have_one_size
+from fpdist.model.fit import have_one_size, left_out
 from fpdist.model.model import Model
 from fpdist.model.options import for_itemsets_alone
 from fpdist.model.questions.new_baskets import check_types
@@ -52,7 +52,7 @@ def evaluate(
         counted.totals.require(min_baskets)
         rules, new = model.for_counts_alone().rules(), Supersets(counted.baskets, counted.totals)
         found = evaluated(rules, new, model.dictionary, settings)
-        table, (confident, never_fired) = LargeTable.computed_with_sums(
+        table, (holding, confident, never_fired) = LargeTable.computed_with_sums(
             found.blocks.map(lambda block: schema.with_rules(*block)),
             schema.with_rules(*found.empty).schema,
             partial(_outcomes, settings.min_confidence),
@@ -62,6 +62,8 @@ def evaluate(
     record = {
         "baskets": counted.totals.baskets,
         "rules": table.rows,
+        "holding": holding,
+        "by_customer": bool(settings.customer_col),
         "still_confident": confident,
         "never_fired": never_fired,
         "same_baskets": counted.totals.fingerprint == model.manifest.fingerprint,
@@ -73,6 +75,7 @@ def evaluate(
         "run_id": model.manifest.run_id,
         "parameters": model.parameters,
         "input": baskets.description,
+        "left_out": left_out(counted.totals),
     }
     return Findings(EVALUATION, {RULES: table}, record, model.names)
 
@@ -90,6 +93,6 @@ def _encoded(model: Model, baskets: Baskets, settings: Settings) -> Counted:
 
 
 def _outcomes(min_confidence: float, rules: pa.RecordBatch) -> list[int]:
-    """How many still meet the confidence, and how many never fired."""
+    """How many hold, how many still meet the confidence, and how many never fired."""
     confident = pc.greater_equal(rules["confidence"], min_confidence).true_count
-    return [confident, rules["confidence"].null_count]
+    return [rules[HOLDS].true_count, confident, rules["confidence"].null_count]

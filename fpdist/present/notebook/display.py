@@ -7,20 +7,32 @@ from typing import Any
 
 import pyarrow as pa
 
-from fpdist.columns import ANTECEDENT, CONSEQUENT, FREQ, ITEMS
+from fpdist.columns import (
+    ADJUSTED_LIFT,
+    ANTECEDENT,
+    CONSEQUENT,
+    CUSTOMERS,
+    EXTRA_VALUE,
+    FREQ,
+    ITEMS,
+)
 from fpdist.errors import LimitError, Spelling, spell
+from fpdist.measures import MEASURES
 from fpdist.model.advice.causes import why_few_rules
 from fpdist.model.best import count_rules
 from fpdist.model.model import Model
 from fpdist.present.labels import Labels
 from fpdist.present.mirrors import with_mirrors
 from fpdist.present.notebook.frames import ITEM_COLUMNS
-from fpdist.present.wording import counted
+from fpdist.present.summaries.reading import what_was_read
+from fpdist.present.trust import what_the_comparison_assumed, what_the_test_assumed
+from fpdist.present.wording import counted, thresholds
 from fpdist.store.findings import Findings
 from fpdist.store.spelling import is_list
 
 SHOWN_ROWS = 10
 MOST_TO_DISPLAY = 2_000_000  # itemsets: the rules of more are not made only to show a few
+_SHOWN_MEASURES = (FREQ, CUSTOMERS, "confidence", "lift", ADJUSTED_LIFT, EXTRA_VALUE)
 _HEADINGS = {ITEMS: "baskets with", ANTECEDENT: "baskets with", CONSEQUENT: "also have"}
 _HEADINGS |= {FREQ: "baskets"}
 
@@ -32,13 +44,16 @@ class Display:
     tables: Sequence[tuple[str, pa.Table]] = ()
     """Each under its caption."""
     names: pa.Table | None = None
+    notes: Sequence[str] = ()
+    """Sentences on what was read, and on what a test assumed."""
 
     def text(self) -> str:
-        return "\n".join(filter(None, [f"<{self.headline}>", self.advice]))
+        return "\n".join(filter(None, [f"<{self.headline}>", *self.notes, self.advice]))
 
     def html(self) -> str:
         labels = Labels(self.names)
-        parts = [_tag("p", text) for text in (f"{self.headline}.", self.advice) if text]
+        paragraphs = f"{self.headline}.", " ".join(self.notes), self.advice
+        parts = [_tag("p", text) for text in paragraphs if text]
         for caption, table in self.tables:
             if table.num_rows:
                 parts += [_tag("p", f"{caption}:"), _html_table(table, labels)]
@@ -52,24 +67,26 @@ def of_model(model: Model, spelling: Spelling) -> Display:
     where = f"at count {run.min_count:,}" if run.min_count else f"in {run.segments:,} segments"
     found = counted(run.itemsets, f"{settings.target} itemset")
     found += f" of {counted(run.baskets, 'basket')} {where}"
+    notes = list(what_was_read(run, Labels(model.names), spelling))
     if run.itemsets > MOST_TO_DISPLAY or not model.has_rules:
-        return Display(found)
+        return Display(found, notes=notes)
     try:
         number, top = count_rules(model)
     except LimitError as error:
-        return Display(found, spell(error.message, spelling))
-    found += f", and {counted(number, 'rule')} at confidence {settings.min_confidence:g}"
-    found += f" and significance {settings.significance:g}" if settings.significance else ""
-    extra = [name for name in ("adjusted_lift", "extra_value") if name in settings.basket_measures]
-    schema = model.schema((FREQ, "confidence", "lift", *extra))
+        return Display(found, spell(error.message, spelling), notes=notes)
+    found += f", and {counted(number, 'rule')} at {thresholds(settings)}"
+    if settings.significance and number:
+        notes.append(what_the_test_assumed(settings, run.input, spelling))
+    known = (*MEASURES, *settings.basket_measures)
+    schema = model.schema(tuple(name for name in _SHOWN_MEASURES if name in known))
     best = _without_mirrors(pa.table(schema.rule_batch(top)), settings.segment_cols)
     by = "extra value" if settings.value_col else "baskets beyond chance"
     tables = [(f"The first by {by}, without their mirror images", best)]
     advice = why_few_rules(model, number, may_mine=False)
-    return Display(found, advice and spell(advice, spelling), tables, model.names)
+    return Display(found, advice and spell(advice, spelling), tables, model.names, notes)
 
 
-def of_comparison(findings: Findings) -> Display:
+def of_comparison(findings: Findings, spelling: Spelling = str) -> Display:
     record, (itemsets, rules) = findings.record, (findings.tables[n] for n in ("itemsets", "rules"))
     before, after = counted(record["baskets_before"], "basket"), record["baskets_after"]
     headline = (
@@ -87,7 +104,8 @@ def of_comparison(findings: Findings) -> Display:
         columns = [*sides, f"{measure}_before", f"{measure}_after", "extra_baskets"]
         top = findings.best(table, SHOWN_ROWS).select([*findings.segment_cols(table), *columns])
         tables.append((f"The changes of {measure} that move most baskets", top))
-    return Display(headline, advice, tables, findings.names)
+    notes = [what_the_comparison_assumed(record, spelling)] if itemsets.rows or rules.rows else []
+    return Display(headline, advice, tables, findings.names, notes)
 
 
 def of_tables(findings: Findings, rows: int = SHOWN_ROWS) -> Display:
@@ -122,7 +140,13 @@ def _html_table(table: pa.Table, labels: Labels) -> str:
 
 def _format(column: str) -> Callable[[Any], str]:
     measure = column.removesuffix("_before").removesuffix("_after")
-    formats = {FREQ: ",", "confidence": ".1%", "support": ".2%", "extra_baskets": "+,.0f"}
+    formats = {
+        FREQ: ",",
+        CUSTOMERS: ",",
+        "confidence": ".1%",
+        "support": ".2%",
+        "extra_baskets": "+,.0f",
+    }
     formats |= dict.fromkeys(("lift", "adjusted_lift", "extra_value"), ",.2f")
     return lambda value: format(value, formats.get(measure, ""))
 

@@ -16,6 +16,7 @@ from fpdist.present.report.tables import (
     evaluated_rules,
     mined_rules,
 )
+from fpdist.present.trust import trust_in_changes, trust_in_evaluation, trust_in_rules
 from fpdist.settings import Settings
 from fpdist.store.findings import Findings
 from fpdist.store.kinds import ITEMSETS, RULES
@@ -51,7 +52,7 @@ def outline_of_model(model: Model, limit: int, name: str | None, with_rules: boo
         "mined",
         f"What goes together in {wording.subject(run.input, name)}",
         wording.describe(run, settings, bool(tables)),
-        wording.trust_in_rules(settings),
+        trust_in_rules(settings, run.input),
         figures,
         settings,
         dictionary,
@@ -68,11 +69,13 @@ def outline_of_evaluation(findings: Findings, limit: int) -> Outline:
         "evaluated",
         f"How the rules hold in {wording.subject(record['input'], 'new baskets')}",
         wording.describe_evaluation(record, settings),
-        "",
+        " ".join(trust_in_evaluation(record)),
         {
             "new baskets": record["baskets"],
             "rules": record["rules"],
-            "hold": record["still_confident"],
+            "hold": record.get(
+                "holding", record["still_confident"]
+            ),  # earlier releases had no test
             "never fired": record["never_fired"],
         },
         settings,
@@ -94,7 +97,7 @@ def outline_of_comparison(findings: Findings, limit: int) -> Outline:
         "changed",
         f"What changed {'in' if len(subjects) == 1 else 'from'} {' to '.join(subjects)}",
         wording.describe_comparison(record, settings),
-        wording.trust_in_changes(record["significance"]),
+        trust_in_changes(record),
         {
             "baskets before": record["baskets_before"],
             "baskets after": record["baskets_after"],

@@ -4,25 +4,34 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from fpdist.columns import ANTECEDENT, CONSEQUENT, ITEMS
+from fpdist.errors import Spelling
 from fpdist.present.labels import Labels
 from fpdist.present.mirrors import Row, with_mirrors
-from fpdist.present.summaries.mining import left_out_columns
-from fpdist.present.wording import counted
+from fpdist.present.summaries.reading import what_was_left_out
+from fpdist.present.trust import trust_in_evaluation, what_the_comparison_assumed
+from fpdist.present.wording import counted, how_many_hold
 from fpdist.store.findings import Findings
 from fpdist.store.kinds import ITEMSETS, RELATED, RULES
 
 SHOWN_CHANGES = 5  # of each table
 
 
-def of_evaluation(record: Mapping[str, Any]) -> Iterator[str]:
+def of_evaluation(record: Mapping[str, Any], spelling: Spelling) -> Iterator[str]:
     rules, confident, silent = record["rules"], record["still_confident"], record["never_fired"]
     yield f"Checked {counted(rules, 'rule')} on {counted(record['baskets'], 'basket')}."
     if rules:
+        yield how_many_hold(record)
         least = f"{record['min_confidence']:g}"
         yield f"Still at confidence {least} or more: {confident:,} ({confident / rules:.1%})."
         yield f"Never fired, since no basket has the antecedent: {silent:,} ({silent / rules:.1%})."
-    if (hits := record["hit_rate"]) is None:
-        return
+        yield from trust_in_evaluation(record, spelling)
+    yield from what_was_left_out(record["left_out"], record["input"], spelling)
+    if record["hit_rate"] is not None:
+        yield from _hit_rate(record)
+
+
+def _hit_rate(record: Mapping[str, Any]) -> Iterator[str]:
+    hits = record["hit_rate"]
     if not hits["baskets"]:
         yield "There is no hit rate, since no basket has two items."
         return
@@ -37,11 +46,15 @@ def of_evaluation(record: Mapping[str, Any]) -> Iterator[str]:
     )
 
 
-def of_comparison(findings: Findings) -> Iterator[str]:
+def of_comparison(findings: Findings, spelling: Spelling) -> Iterator[str]:
     record, labels = findings.record, Labels(findings.names)
     before, after = counted(record["baskets_before"], "basket"), record["baskets_after"]
     yield f"Compared {before} before with {after:,} after."
-    yield from left_out_columns(record["input_before"])
+    for when in ("before", "after"):
+        for line in what_was_left_out(
+            record[f"left_out_{when}"], record[f"input_{when}"], spelling
+        ):
+            yield f"{when.title()}: {line}"
     beyond = f"by more than chance explains (significance {record['significance']:g})"
     itemsets, rules = (findings.tables[name].rows for name in (ITEMSETS, RULES))
     if not (record["itemsets_before"] or record["itemsets_after"]):
@@ -50,6 +63,7 @@ def of_comparison(findings: Findings) -> Iterator[str]:
         yield f"Nothing changed {beyond}."
     else:
         yield f"{counted(itemsets, 'itemset')} and {counted(rules, 'rule')} changed {beyond}."
+        yield what_the_comparison_assumed(record, spelling)
 
     if itemsets:
         yield from ("", "The changes of support that move most baskets:")
@@ -68,13 +82,18 @@ def of_comparison(findings: Findings) -> Iterator[str]:
         yield ""
 
 
-def of_related(findings: Findings, items: int) -> Iterator[str]:
+def of_related(findings: Findings, items: int, spelling: Spelling) -> Iterator[str]:
     record, rows = findings.record, findings.tables[RELATED].rows
     yield (
         f"Found {counted(rows, 'partner')} for {counted(items, 'frequent item')}: up to "
         f"{record['k']} each, by {record['by']}."
     )
-    if not rows:
+    filters = " and ".join(f"{spelling(name)} {value}" for name, value in record["filters"].items())
+    if record["checked"]:
+        yield f"Only the pairs that pass {filters} are listed."
+    elif filters:
+        yield f"This result was saved without its pairs' verdicts. Mine again to apply {filters}."
+    if not (rows or record["checked"]):
         yield "No pair of items is frequent. Mine again with a lower --min-support or --min-count."
 
 

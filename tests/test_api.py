@@ -4,6 +4,8 @@ import signal
 import subprocess
 import sys
 
+import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 
@@ -74,6 +76,22 @@ def test_wrong_calls_name_the_cause():
 def test_an_item_table_that_matches_no_item_is_an_error(use):
     with pytest.raises(fpdist.DataError, match="No item of the baskets is in the column 'item'"):
         fpdist.mine([["a", "b"]], item_info={"item": ["x"], "kind": ["tea"]}, **use)
+
+
+@pytest.mark.parametrize("empty", [None, float("nan"), np.float32("nan"), pd.NA, pd.NaT])
+def test_an_empty_cell_in_a_basket_to_score_is_no_item(empty):
+    assert [row["item"] for row in fpdist.mine([["a", "b"]]).recommend(["a", empty])] == ["b"]
+
+
+def test_a_segment_of_a_csv_is_found_by_its_value(tmp_path):
+    lines = "1,7,a\n1,7,b\n2,2026-03-15,a\n2,2026-03-15,c\n3,07,a\n3,07,d\n"
+    (tmp_path / "in.csv").write_text(f"order,store,item\n{lines}")
+    result = fpdist.mine(
+        tmp_path / "in.csv", basket_col="order", item_col="item", segment_cols="store"
+    )
+    segments = 7, 7.0, "7", "07", datetime.date(2026, 3, 15), 8
+    found = [[row["item"] for row in result.recommend(["a"], segment=s)] for s in segments]
+    assert found == [["b"], ["b"], ["b"], ["d"], ["c"], []]
 
 
 def test_scoring_refuses_too_many_rules(monkeypatch):

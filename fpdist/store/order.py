@@ -53,7 +53,7 @@ def sort(
 
 
 def first(batches: Dataset[pa.RecordBatch], schema: pa.Schema, order: Order, rows: int) -> pa.Table:
-    """The rows that a sort would start with."""
+    """The rows that a sort would start with. Without an order, they are the first as stored."""
 
     def head(blocks: list[pa.RecordBatch]) -> pa.RecordBatch:
         ordered = next(_sorted(order, blocks), pa.RecordBatch.from_pylist([], schema))
@@ -137,4 +137,4 @@ def _sorted(order: Order, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Reco
     if arrived := list(filter(len, batches)):
         (rows,) = pa.Table.from_batches(arrived).combine_chunks().to_batches()
         del arrived
-        yield rows.take(_argsort(_keys(rows, order), order))
+        yield rows.take(_argsort(_keys(rows, order), order)) if order else rows

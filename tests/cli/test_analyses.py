@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from fpdist import load
 from tests.running import BIN, ROOT, counts, rows, run
 
 WEEKS = {
@@ -41,7 +42,8 @@ def exported(path):
 
 def test_evaluate(fpdist, mined, tmp_path):
     said = fpdist("evaluate", mined, "week2.csv", "--top=1")
-    assert "Checked 4 rules on 200 baskets." in said
+    # Every basket of two items has tea, so among those milk says nothing of it.
+    assert "Checked 4 rules on 200 baskets.\n0.0% of the rules hold: 0 of 4 " in said
     assert "Still at confidence 0.8 or more: 1 (25.0%)." in said
     assert "has the antecedent: 2 (50.0%)." in said
     # Of 30 baskets, rules complete the 20 of tea and milk. Best sellers find tea, and bread.
@@ -172,6 +174,16 @@ def test_a_segment_may_be_named_like_a_column_of_related(fpdist, tmp_path):
     fpdist("related", "rules", "-o", "out", *EXPORTS)
     for found in (rows(tmp_path / "out/related"), exported(tmp_path / "out/related.jsonl")):
         assert [(row["segment_rank"], row["rank"]) for row in found] == [("gold", 1)] * 2
+
+
+@pytest.mark.parametrize(
+    "arguments", ["evaluate rules week2.csv", "related rules", "recommend rules week2.csv"]
+)
+def test_every_kind_of_folder_shows_itself_and_has_a_report(fpdist, mined, tmp_path, arguments):
+    fpdist(*arguments.split(), "-o", "out")
+    assert "tea" in load("out")._repr_html_()
+    fpdist("report", "out")
+    assert "tea" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_fill_leaves_no_basket_empty(fpdist, mined, tmp_path):

@@ -71,6 +71,12 @@ def test_format_2_opens():
     assert [(row["item"], row["lift"]) for row in found] == [("aisle=dairy", 2), ("sku=2", 2)]
 
 
+def test_an_evaluation_without_verdicts_opens():
+    evaluation = fpdist.load(FORMAT_1.with_name("format-2-evaluation"))
+    assert sorted(evaluation.rules["confidence"].to_pylist()) == [0.5, 1]
+    assert "<dt>hold</dt><dd>1</dd>" in evaluation.report().html
+
+
 @pytest.fixture
 def folder(tmp_path):
     return shutil.copytree(FORMAT_1, tmp_path / "result")

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     )
     from fpdist.ml.estimator import FPGrowth
     from fpdist.ml.model import FPGrowthModel
+    from fpdist.ml.prefix_span import PrefixSpan
     from fpdist.result import Comparison, Result
     from fpdist.signatures import compare, mine  # those of fpdist.api, with every keyword
 
@@ -24,6 +25,7 @@ _HOMES = {
     "Comparison": "fpdist.result",
     "FPGrowth": "fpdist.ml.estimator",
     "FPGrowthModel": "fpdist.ml.model",
+    "PrefixSpan": "fpdist.ml.prefix_span",
     "Result": "fpdist.result",
     "baskets_from_attributes": "fpdist.inputs.spark.frames",
     "baskets_from_long": "fpdist.inputs.spark.frames",
@@ -41,6 +43,7 @@ __all__ = [
     "FPGrowthModel",
     "FpdistError",
     "LimitError",
+    "PrefixSpan",
     "Result",
     "UsageError",
     "__version__",

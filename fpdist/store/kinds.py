@@ -18,6 +18,7 @@ from fpdist.columns import ANTECEDENT, CONSEQUENT, EXTRA_VALUE, FREQ, ITEM, ITEM
 ITEMSETS, RULES, RELATED, RECOMMENDATIONS = "itemsets", "rules", "related", "recommendations"
 FREQUENT_ITEMS, SEGMENTS, NAMES, ITEM_INFO = "items", "segments", "names", "item_info"
 PAIRS = "pairs"
+PATTERNS = "patterns"
 METADATA = "metadata"  # not Parquet: Spark ML's own file, which a saved Pipeline looks for
 
 SortKey = str | Callable[[Any], Any]
@@ -78,6 +79,11 @@ def _baskets_moved(changes: Any) -> Any:
     return abs(numbers(changes, "extra_baskets"))
 
 
+def one_way_lead(rules: Any) -> Any:
+    """How many more sequences have a rule's steps in its order than the other way round."""
+    return numbers(rules, FREQ) - numbers(rules, "reverse_freq")
+
+
 _SIDES = (ANTECEDENT, CONSEQUENT)
 
 # A mined model is more than its tables, so model/saving.py and loading/ add to the store's work.
@@ -117,6 +123,15 @@ SCORING = Kind(
     "recommend",
     "recommend.json",
     (Table(RECOMMENDATIONS, (ITEM, ANTECEDENT), ("rank", "confidence", "lift")),),
+)
+SEQUENCES = Kind(
+    "sequences",
+    "sequences.json",
+    (
+        Table(PATTERNS, ("sequence",), (FREQ,), best_by=(FREQ,)),
+        Table(RULES, _SIDES, ("median_gap",), best_by=(one_way_lead, FREQ)),
+    ),
+    catalog_prefix="sequential_",
 )
 
 KINDS = (MINING, EVALUATION, COMPARISON, PARTNERS, SCORING)

@@ -1,0 +1,1 @@
+"""The loops of PrefixSpan. Start at `search`."""

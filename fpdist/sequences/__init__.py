@@ -1,0 +1,1 @@
+"""Sequential patterns by parallel PrefixSpan, a file for each step. Start at `pipeline`."""

@@ -1,9 +1,12 @@
+import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fpdist
 from fpdist import DataError
+from fpdist.kernels import hit_rate
 from tests import oracle
 from tests.rules import brute_force as brute
 
@@ -94,3 +97,24 @@ def test_baskets_that_cannot_match_are_an_error():
     for ask in (result.evaluate, result.hit_rate):
         with pytest.raises(DataError, match="cannot match the model's int64"):
             ask([["1", "2"]])
+
+
+def test_long_baskets_are_taken_in_short_calls(monkeypatch):
+    pairs = [[item, item + 1] for item in range(0, 4000, 2)]
+    result, calls = fpdist.mine(pairs, min_count=1), []
+    kernel = hit_rate.leave_one_out
+    monkeypatch.setattr(
+        hit_rate, "leave_one_out", lambda *a: calls.append(len(a[-1])) or kernel(*a)
+    )
+    found = result.hit_rate([range(5000)] * 30, k=1)
+    assert (found["hit_rate"], found["baskets"]) == (pytest.approx(4000 / 5000), 30)
+    assert max(calls) < 10 < sum(calls)  # Ctrl-C is heard between calls
+
+
+def test_few_rules_hold_on_shuffled_baskets(groceries):
+    result = fpdist.mine(groceries, min_count=20, min_confidence=0.1)
+    baskets = groceries["items"].combine_chunks()
+    order = np.random.default_rng(0).permutation(len(baskets.flatten()))
+    rows = result.evaluate(pa.ListArray.from_arrays(baskets.offsets, baskets.flatten().take(order)))
+    assert np.mean(rows["holds"].to_numpy()) <= 0.05
+    assert np.mean(rows["confidence"].fill_null(0).to_numpy() >= 0.1) > 0.5

@@ -55,7 +55,9 @@ def test_significance_is_the_documented_test(engine, options):
         consequents = range(1, options.get("max_consequent_length", 1) + 1)
         possible = comb(7, len(a)) * sum(comb(7 - len(a), size) for size in consequents)
         rates = (brute.expected_count(classes, a, c, set(a) - {x}) / trials for x in a)
-        return binom.sf(both - 1, trials, max(rates)) <= 0.05 * share / possible
+        baskets = brute.counted(rows, {}, segment)
+        plain = brute.count(baskets, c) / brute.count(baskets, ())
+        return binom.sf(both - 1, trials, max(plain, *rates)) <= 0.05 * share / possible
 
     every = oracle.expected(rows, **options)[1]
     wanted = {rule for rule, counts in every.items() if is_significant(*rule, *counts[:2])}
@@ -63,6 +65,43 @@ def test_significance_is_the_documented_test(engine, options):
     assert set(map(brute.key, found)) == wanted
     assert ("a", (2, 3), (4,)) in wanted
     assert len(wanted) < len(every) / 10
+
+
+def test_a_baskets_size_is_that_of_its_items_and_not_of_their_levels(engine):
+    baskets = pa.table({"items": [["gin", "tonic"]] * 200 + [["x", "y"]] * 800})
+    kinds = {"item": ["gin", "tonic", "x", "y"], "category": ["alcohol", "mixer", "food", "food"]}
+    options = {"levels": ["category"], "measures": ["adjusted_lift"], "min_support": 0.1}
+    rules = engine.fit(baskets, item_info=pa.table(kinds), significance=0.05, **options).rules()
+    assert [row["adjusted_lift"] for row in rules] == pytest.approx([5, 5])
+
+
+def test_unlinked_items_give_no_rules_where_few_have_a_level():
+    rng = np.random.default_rng(0)
+    cells = rng.random((20_000, 400)) < rng.lognormal(-4, 0.8, (20_000, 1))
+    offsets = np.append(0, np.cumsum(cells.sum(axis=1))).astype(np.int32)
+    baskets = pa.ListArray.from_arrays(offsets, np.nonzero(cells)[1])
+    info = {
+        "item": range(400),
+        "category": [f"c{item % 20}" for item in range(400)],
+        "brand": [f"b{item}" if item < 40 else None for item in range(400)],
+    }
+    options = {"levels": ["category", "brand"], "min_count": 20, "max_length": 2}
+    result = fpdist.mine(baskets, item_info=pa.table(info), min_confidence=0.05, **options)
+    assert len(result.rules) > 1000
+    assert len(result.with_rules(min_confidence=0.05, significance=0.05).rules) == 0
+
+
+def test_a_rule_must_beat_plain_chance_too():
+    """Milk is nearly always bought alone, so it is rare among baskets of two."""
+    baskets = oracle.baskets_of("m*5000 am*52 ab*48 cd*4900")
+    prices = pa.table({"items": baskets, "price": [[1.0] * len(basket) for basket in baskets]})
+    options = {"min_count": 10, "min_confidence": 0.5, "consequent_items": ["m"]}
+    (rule,) = fpdist.mine(
+        prices, value_col="price", measures="adjusted_lift", **options
+    ).rules.to_pylist()
+    assert (rule["lift"], rule["adjusted_lift"]) == pytest.approx((0.52 / 0.5052, 50))
+    assert rule["extra_value"] == pytest.approx(52 - 50.52)
+    assert len(fpdist.mine(baskets, significance=0.05, **options).rules) == 0
 
 
 def test_groceries(engine, groceries):

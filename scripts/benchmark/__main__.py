@@ -11,6 +11,7 @@ from scripts.benchmark import (
     cases,
     chart,
     cold,
+    customers,
     engines,
     features,
     in_process,
@@ -137,6 +138,16 @@ def scale_command(millions: tuple[int, ...], shapes: bool) -> None:
 def trust_command(engine: str, millions: tuple[int, ...]) -> None:
     """Significance, evaluate and the hit rate, beside mining and recommending."""
     trust.costs(engine, millions)
+
+
+@main.command("customers")
+@click.argument("engine", type=click.Choice(list(engines.ENGINES)))
+@click.option("--baskets", type=int, default=200_000, show_default=True)
+@click.option("--worker-memory-mb", type=int, default=1024, show_default=True)
+@click.option("--repeats", type=int, default=1, show_default=True)
+def customers_command(engine: str, baskets: int, worker_memory_mb: int, repeats: int) -> None:
+    """Significance by customer beside that by basket, on so many baskets and ten times as many."""
+    customers.costs(engine, baskets, worker_memory_mb, repeats)
 
 
 @main.command()

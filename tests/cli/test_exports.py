@@ -148,15 +148,14 @@ def test_a_failed_export_leaves_yesterdays_tables(on_spark, spark, han, tmp_path
     yesterday = {"shop_itemsets": 18, "shop_rules": 23}
     assert tables() == yesterday
 
-    exported = table.Export.exported
+    in_any_order = table.Export.in_any_order
 
-    def failing(self, batches):
-        return exported(self, batches).map(
-            lambda rows: rows if "freq" in rows.schema.names else 1 / 0
-        )
+    def failing(self):
+        """The itemsets are written, and then the rules fail."""
+        return in_any_order(self).map(lambda rows: rows if "items" in rows.schema.names else 1 / 0)
 
     with monkeypatch.context() as patch:
-        patch.setattr(table.Export, "exported", failing)
+        patch.setattr(table.Export, "in_any_order", failing)
         on_spark(*command, "--min-count=2", code=1)
     assert tables() == yesterday
     assert counts(tmp_path / "out") == (5, 18, 56, 23)

@@ -95,15 +95,18 @@ def test_an_evaluation_stands_beside_the_mined_figures(open_html):
     mined = [["a", "b"]] * 4 + [["c", "d"]] * 3 + [["e", "f"]] * 2 + [["b"], ["d"], ["f"]] * 3
     model = fpdist.mine(mined, min_count=2)._model
     later = [["a", "b"]] * 9 + [["a"]] + [["c"]] * 3 + [["c", "d"]] + [["f"]] * 6
+    later += [["x", "y"]] * 20
     page = open_html(page_of_findings(evaluate(model, read(later))).html)
-    assert figures(page) == {"new baskets": "20", "rules": "3", "hold": "1", "never fired": "1"}
-    assert "the top 5 recommendations had it 50.0% of the time" in page.text_content("#summary")
+    assert figures(page) == {"new baskets": "40", "rules": "3", "hold": "1", "never fired": "1"}
+    assert "the top 5 recommendations had it 16.7% of the time" in page.text_content("#summary")
+    assert "33.3% of the rules hold: 1 of 3" in page.text_content("#summary")
+    assert "every basket for a different customer" in page.text_content("#trust")
     assert rules(page) == [("a", "b"), ("c", "d"), ("e", "f")]
     assert page.locator(".outcome").all_text_contents() == ["holds", "fell short", "never fired"]
     assert column(page, "Mined confidence") == ["100%"] * 3
     assert column(page, "Confidence") == ["90.0%", "25.0%", "n/a"]
     assert column(page, "Mined lift") == ["2.57", "3.00", "3.60"]
-    assert column(page, "Lift") == ["2.00", "5.00", "n/a"]
+    assert column(page, "Lift") == ["4.00", "10.00", "n/a"]
     assert sentences(page)[2] == "No new basket had e. When mined, the rule held 100% of the time."
     assert sorted(dots(page)) == [[100, 25], [100, 90]]
 

@@ -1,6 +1,7 @@
 """What every command does around its work: read, publish and export. This job runs in process."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -60,6 +61,19 @@ class Job:
 
     def folder(self, path: str) -> Folder:
         return Folder(path)
+
+    def compile_meanwhile(self, warm: Callable[[], object]) -> Callable[[str], None]:
+        """Have `warm` load or compile the kernels. Returns what to call as each stage begins."""
+        kernels = ThreadPoolExecutor(1).submit(warm)
+
+        def on_stage(name: str) -> None:
+            # Workers on this machine share the compiled kernels, and would each compile them again.
+            if name != "count" and self.shares_kernels and wait([kernels], timeout=1).not_done:
+                self.log.stage("compile the kernels, which later runs will reuse")
+                kernels.result()
+            self.log.stage(name)
+
+        return on_stage
 
     def open_result(self) -> Model:
         self.log.stage("open the result")

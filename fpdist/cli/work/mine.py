@@ -1,7 +1,7 @@
 """The work of `fpdist mine`: read, mine, publish, export and summarise."""
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Iterator
+from functools import partial
 
 import pyarrow as pa
 
@@ -26,7 +26,7 @@ from fpdist.store.kinds import ITEMSETS, MINING, RULES
 
 
 def run(job: Job, settings: Settings, rules: bool) -> None:
-    on_stage = compile_meanwhile(job, settings, rules)
+    on_stage = job.compile_meanwhile(partial(warm, settings, rules))
     job.check_destinations(without=[] if rules else [RULES])
     item_info = job.read_item_table()
     (baskets,) = job.read(settings)
@@ -47,20 +47,6 @@ def run(job: Job, settings: Settings, rules: bool) -> None:
     advice = list(_advice(job, model, run))
     job.log.done()
     say([*of_mining(run, top, Labels(names), flag), *advice], job.written)
-
-
-def compile_meanwhile(job: Job, settings: Settings, rules: bool = True) -> Callable[[str], None]:
-    """Start loading or compiling the kernels. Returns what to call as each stage begins."""
-    kernels = ThreadPoolExecutor(1).submit(warm, settings, rules)
-
-    def on_stage(name: str) -> None:
-        # Workers on this machine share the compiled kernels, and would each compile them again.
-        if name != "count" and job.shares_kernels and wait([kernels], timeout=1).not_done:
-            job.log.stage("compile the kernels, which later runs will reuse")
-            kernels.result()
-        job.log.stage(name)
-
-    return on_stage
 
 
 def _advice(job: Job, model: Model, run: Manifest) -> Iterator[str]:

@@ -1,11 +1,12 @@
 """The work of `fpdist evaluate`, `compare` and `related`."""
 
 from dataclasses import replace
+from functools import partial
 
+from fpdist.api import warm
 from fpdist.cli.options.shared import flag
 from fpdist.cli.running.job import Job
 from fpdist.cli.terminal import say
-from fpdist.cli.work.mine import compile_meanwhile
 from fpdist.model.questions.compare import compare
 from fpdist.model.questions.evaluate import evaluate
 from fpdist.model.questions.related import related
@@ -26,7 +27,7 @@ def run_evaluate(job: Job, k: int | None, fill: bool) -> None:
 
 
 def run_compare(job: Job, settings: Settings) -> None:
-    on_stage = compile_meanwhile(job, settings)
+    on_stage = job.compile_meanwhile(partial(warm, settings))
     job.check_destinations()
     item_info = job.read_item_table()
     before, after = job.read(settings)

@@ -20,6 +20,7 @@ from fpdist.rules.support import Supersets
 
 ITEM_BYTES, BASKET_BYTES = 12, 144  # what a partition needs for each, at its peak
 BYTES_PER_TASK = 1 << 22  # less is not worth a task of its own
+MOST_THREADS = 8  # each answers for every rule, and threads hold all their answers at once
 DRAWS_PER_BUDGET = 64
 HEAVY_DRAWS = 16  # a customer who is drawn so often has about a quarter of the budget
 
@@ -35,7 +36,9 @@ class CustomerPartitions:
     def of(cls, sides: Sequence[Supersets], budget: float) -> "CustomerPartitions":
         """For the baskets of all the sides together, and a `budget` of bytes for each partition."""
         size = sum(ITEM_BYTES * s.totals.items + BASKET_BYTES * s.totals.rows for s in sides)
-        to_use_the_cores = min(size // BYTES_PER_TASK, sides[0].blocks.cores)
+        engine = sides[0].blocks
+        cores = min(engine.cores, MOST_THREADS) if engine.shares_memory else engine.cores
+        to_use_the_cores = min(size // BYTES_PER_TASK, cores)
         shared = max(math.ceil(size / budget), to_use_the_cores, 1)
 
         drawn = [np.zeros(0, np.uint64)]

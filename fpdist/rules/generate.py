@@ -15,56 +15,77 @@ from fpdist.settings import Settings
 
 
 class Candidates:
+    """It works on places: a place in an array's `items` stands for one item of one itemset."""
+
     def __init__(self, dictionary: ItemDictionary, settings: Settings) -> None:
         self._freq, self._settings = dictionary.freq, settings
-        self._left, self._right = sides(dictionary, settings)
-        self._any_side = self._left.all() and self._right.all()
+        self._in_antecedent, self._in_consequent = sides(dictionary, settings)
+        self._any_side = self._in_antecedent.all() and self._in_consequent.all()
+        self._single = settings.max_consequent_length == 1
 
     def of(self, itemsets: ItemsetArray, index: SupportIndex | None = None) -> Iterator[RuleArray]:
         """With an `index` at hand, those that cannot be confident are never built."""
-        single = self._settings.max_consequent_length == 1
-        if self._any_side:
-            places, forced = np.arange(len(itemsets.items)), np.zeros(len(itemsets.items), bool)
+        places = self._consequent_places(itemsets)
+        if index:
+            places, counts = self._predicted(itemsets, places, index)
         else:
-            # An item that no antecedent may hold is forced into the consequent.
-            allowed, forced = self._right[itemsets.items], ~self._left[itemsets.items]
-            if single and forced.any():
-                allowed &= np.repeat(itemsets.sums(forced), itemsets.lengths) == forced
-            places = np.flatnonzero(allowed)
-        if not index:
             counts = np.full(len(places), UNKNOWN)
-        else:
-            # If the rest of its itemset does not predict an item, no part of the rest does.
-            counts = index.counts_without(itemsets, places)
-            freq = at(np.repeat(itemsets.counts, itemsets.lengths), places)
-            # A count that the index lacks is another task's to judge, if the consequent is single.
-            confident = np.flatnonzero(
-                self._meet(freq, counts) & ((counts != UNKNOWN) | (not single))
-            )
-            places, counts = places[confident], counts[confident]
-        if single:
+        if self._single:
             for rest, alone, stretch in itemsets.split_at(places):
                 yield self._rules(rest, alone, counts[stretch])
         else:
-            yield from self._with_longer_consequents(itemsets, places, forced)
+            yield from self._with_longer_consequents(itemsets, places)
 
     def confident(self, rest: ItemsetArray, alone: ItemsetArray, counts: Array) -> RuleArray:
         """Of rules from `rest` to an item `alone`, given the antecedents' counts."""
-        return self._rules(rest, alone, counts).where(self._meet(rest.counts, counts))
+        return self._rules(rest, alone, counts).where(self._are_confident(rest.counts, counts))
 
-    def _meet(self, freq: Array, counts: Array) -> Array:
+    def _consequent_places(self, itemsets: ItemsetArray) -> Array:
+        """Those whose items may be in a consequent."""
+        if self._any_side:
+            return np.arange(len(itemsets.items))
+        allowed, forced = self._in_consequent[itemsets.items], self._forced(itemsets)
+        if self._single and forced.any():  # then no other item of the itemset may be forced
+            others_forced = np.repeat(itemsets.sums(forced), itemsets.lengths) - forced
+            allowed &= others_forced == 0
+        return np.flatnonzero(allowed)
+
+    def _forced(self, itemsets: ItemsetArray) -> Array:
+        """For each place, whether its item is barred from antecedents, and so a consequent's."""
+        forced: Array = ~self._in_antecedent[itemsets.items]
+        return forced
+
+    def _predicted(
+        self, itemsets: ItemsetArray, places: Array, index: SupportIndex
+    ) -> tuple[Array, Array]:
+        """The places whose items the rest of their itemsets predict, and the counts of those rests.
+
+        An item that the whole rest does not predict cannot be in a longer consequent either.
+        """
+        counts = index.counts_without(itemsets, places)
+        freq = at(np.repeat(itemsets.counts, itemsets.lengths), places)
+        wanted = self._are_confident(freq, counts)
+        if self._single:  # the task that has the count judges the rule
+            wanted &= counts != UNKNOWN
+        kept = np.flatnonzero(wanted)
+        return places[kept], counts[kept]
+
+    def _are_confident(self, freq: Array, counts: Array) -> Array:
+        """An UNKNOWN count passes."""
         with np.errstate(divide="ignore"):
-            meet: Array = freq / counts >= self._settings.min_confidence
-        return meet
+            confident: Array = freq / counts >= self._settings.min_confidence
+        return confident
 
     def _with_longer_consequents(
-        self, itemsets: ItemsetArray, places: Array, forced: Array
+        self, itemsets: ItemsetArray, places: Array
     ) -> Iterator[RuleArray]:
-        """Consequents of the items at `places`, each with all the `forced` ones."""
+        """Consequents of the items at `places`, each with all the forced ones."""
+        forced = self._forced(itemsets)
         allowed = np.zeros(len(forced), bool)
         allowed[places] = True
-        allowed &= np.repeat(itemsets.sums(forced & ~allowed) == 0, itemsets.lengths)
-        choices = as_families(itemsets, ~forced).only(allowed)
+        has_any_rule = itemsets.sums(forced & ~allowed) == 0
+        allowed &= np.repeat(has_any_rule, itemsets.lengths)
+        choices = as_families(itemsets, optional=~forced).only(allowed)
         longest = min(self._settings.max_consequent_length, ANY_LENGTH)
         for consequents, rows in proper_subsets(itemsets, choices, 1, longest):
             rest = itemsets.take(rows, without=consequents)

@@ -17,6 +17,7 @@ from fpdist.errors import WHAT_TO_SHIP, FpdistError
 from fpdist.version import __version__
 
 Row = tuple[int | None, int, bytes]
+TO, BLOCK, SIDE = 0, 2, 3  # places in a row. Only the rows of two datasets together have a side.
 Partition = tuple[int, Iterator[Any]]
 SCHEMA = pa.schema([("to", pa.int32()), ("order", pa.int64()), ("block", pa.binary())])
 DRIVER = -1  # where a task's summary is sent to
@@ -100,7 +101,7 @@ def read_batches(index: int, batches: Iterator[pa.RecordBatch]) -> Partition:
 
 def read_rows(index: int, rows: Iterator[Any]) -> Partition:
     index, rows = _one_partition(index, rows)
-    return index, (pickle.loads(row[2]) for row in rows)
+    return index, (pickle.loads(row[BLOCK]) for row in rows)
 
 
 def read_blocks(index: int, batches: Iterator[pa.RecordBatch]) -> Partition:
@@ -114,9 +115,9 @@ def read_sides(index: int, batches: Iterator[pa.RecordBatch]) -> Partition:
 
     def side(number: int) -> Iterator[Any]:
         nonlocal row
-        while row is not None and row[3] <= number:
-            if row[3] == number:
-                yield pickle.loads(row[2])
+        while row is not None and row[SIDE] <= number:
+            if row[SIDE] == number:
+                yield pickle.loads(row[BLOCK])
             row = next(rows, None)
 
     return index, iter([side(0), side(1)])
@@ -133,11 +134,11 @@ def _one_partition(index: int, rows: Iterator[Any]) -> Partition:
     """A user's `coalesce` or `union` renumbers the tasks, so the rows say which partition it is."""
     if (first := next(rows, None)) is None:
         return index, rows
-    to = first[0]
+    to = first[TO]
 
     def checked(row: Any) -> Any:
-        if row[0] != to:
-            raise RuntimeError(f"One task was given the rows of partitions {to} and {row[0]}.")
+        if row[TO] != to:
+            raise RuntimeError(f"One task was given the rows of partitions {to} and {row[TO]}.")
         return row
 
     return index if to is None else to, map(checked, chain([first], rows))
@@ -168,7 +169,7 @@ def in_batches(_: int, rows: Iterator[Row]) -> Iterator[pa.RecordBatch]:
     waiting, size = [], 0
     for row in rows:
         waiting.append(row)
-        size += len(row[2])
+        size += len(row[-1])
         if size >= BATCH_BYTES:
             yield pa.record_batch(list(zip(*waiting, strict=True)), schema=SCHEMA)
             waiting, size = [], 0

@@ -9,7 +9,7 @@ from fpdist.version import __version__
 if TYPE_CHECKING:
     from fpdist.api import load
     from fpdist.explain.tree import tree
-    from fpdist.inputs.spark.frames import (
+    from fpdist.inputs.frames import (
         baskets_from_attributes,
         baskets_from_long,
         baskets_from_one_hot,
@@ -27,9 +27,9 @@ _HOMES = {
     "FPGrowthModel": "fpdist.ml.model",
     "PrefixSpan": "fpdist.ml.prefix_span",
     "Result": "fpdist.result",
-    "baskets_from_attributes": "fpdist.inputs.spark.frames",
-    "baskets_from_long": "fpdist.inputs.spark.frames",
-    "baskets_from_one_hot": "fpdist.inputs.spark.frames",
+    "baskets_from_attributes": "fpdist.inputs.frames",
+    "baskets_from_long": "fpdist.inputs.frames",
+    "baskets_from_one_hot": "fpdist.inputs.frames",
     "compare": "fpdist.api",
     "load": "fpdist.api",
     "mine": "fpdist.api",

@@ -6,14 +6,11 @@ from collections.abc import Iterator
 from pkgutil import resolve_name
 from typing import Any
 
-import pyarrow as pa
-
 from fpdist.engine.folder import Folder
 from fpdist.errors import UsageError
 from fpdist.inputs.baskets import Baskets
-from fpdist.inputs.keywords import read_any, split_keywords
-from fpdist.inputs.options import Source
-from fpdist.inputs.reader import read_table
+from fpdist.inputs.pipeline import read_any, read_item_table
+from fpdist.inputs.recipe import Recipe, split_keywords
 from fpdist.keywords import with_keywords
 from fpdist.model.fit import fit
 from fpdist.model.loading import read_model
@@ -29,18 +26,22 @@ from fpdist.store.read import read_findings
 
 
 @with_keywords
-def mine(baskets: Any, *, item_info: Any = None, **parameters: Any) -> Result:
+def mine(
+    baskets: Any, *, item_info: Any = None, item_info_options: Any = None, **parameters: Any
+) -> Result:
     """Mine frequent itemsets and their rules in this process, on all its cores.
 
     Args:
         baskets: An iterable of baskets; a table of Arrow, pandas, Polars, NumPy or SciPy; or the
             path of local files.
         item_info: The item table, or its path: a row per item, with its name and categories.
+        item_info_options: A dict of reading options for the item table, such as its sheet.
     """
     settings = _settings(parameters)
     with progress("reading") as on_stage:
         read = _read(baskets, parameters, settings)
-        return Result(fit(read, settings, item_info=_item_table(item_info), on_stage=on_stage))
+        table = read_item_table(item_info, item_info_options)
+        return Result(fit(read, settings, item_info=table, on_stage=on_stage))
 
 
 @with_keywords
@@ -51,6 +52,7 @@ def compare(
     where_before: str | None = None,
     where_after: str | None = None,
     item_info: Any = None,
+    item_info_options: Any = None,
     **parameters: Any,
 ) -> Comparison:
     """The itemsets whose support differs, and the rules whose confidence does, beyond chance.
@@ -63,6 +65,7 @@ def compare(
         where_before: A SQL condition for the rows of the first side.
         where_after: A SQL condition for the rows of the second side.
         item_info: The item table, or its path: a row per item, with its name and categories.
+        item_info_options: A dict of reading options for the item table, such as its sheet.
     """
     settings = _settings(parameters)
     if after is None:
@@ -78,26 +81,18 @@ def compare(
     with progress("reading") as on_stage:
         first = _read(before, side(where_before), settings)
         second = _read(after, side(where_after), settings, like=first.description)
-        table = _item_table(item_info)
+        table = read_item_table(item_info, item_info_options)
         changes = compare_baskets(first, second, settings, item_info=table, on_stage=on_stage)
     return Comparison(changes)
 
 
 def _settings(parameters: dict[str, Any]) -> Settings:
-    return Settings.of(split_keywords("", parameters)[2], inspect.signature(mine).parameters)
+    return Settings.of(split_keywords(parameters)[1], inspect.signature(mine).parameters)
 
 
 def _read(data: Any, keywords: dict[str, Any], settings: Settings, like: Any = None) -> Baskets:
-    return read_any(data, keywords, like=like, **basket_columns(settings))[0]
-
-
-def _item_table(item_info: Any) -> pa.Table | None:
-    if isinstance(item_info, str | os.PathLike):
-        return read_table(Source(os.fspath(item_info)))
-    try:
-        return None if item_info is None else pa.table(item_info)
-    except (TypeError, ValueError, pa.ArrowException) as error:
-        raise UsageError(f"`item_info` must be a path or a table: {error}") from None
+    recipe = Recipe.of(**split_keywords(keywords)[0], **basket_columns(settings))
+    return read_any(data, recipe, like)
 
 
 def load(path: str | os.PathLike[str]) -> Any:

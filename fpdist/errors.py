@@ -20,6 +20,7 @@ WHAT_TO_SHIP = (
     "them with spark-submit --archives; scripts/pack builds the archive."
 )
 _NO_LIBRARY = re.compile(r"No module named '(numpy|pandas|pyarrow)'")
+_SPARKS_FILE = re.compile(r"while reading file (?:file://)?(\S+)\. ")
 _spelling: ContextVar[Spelling] = ContextVar("spelling", default=str)
 
 
@@ -46,7 +47,8 @@ class FpdistError(Exception):
     @classmethod
     def tags(cls) -> tuple[str, str]:
         """What to put around a message raised on an executor, for `explained` to find it."""
-        return f"[fpdist.{cls.__name__}] ", " [/fpdist]"
+        kind = next(each for each in cls.__mro__ if each.__module__ == __name__)
+        return f"[fpdist.{kind.__name__}] ", " [/fpdist]"
 
     def tagged(self) -> "FpdistError":
         """To raise on an executor. Only its text reaches the driver, so it keeps its backticks."""
@@ -74,6 +76,9 @@ def find_tagged(text: str) -> FpdistError | None:
         opening, closing = map(re.escape, kind.tags())
         if match := re.search(f"{opening}(.*?){closing}", text, re.DOTALL):
             return kind(match[1])
+    # Spark unpacks large compressed text itself.
+    if "Unexpected end of input stream" in text and (match := _SPARKS_FILE.search(text)):
+        return DataError(f"{match[1]} cannot be read: Truncated compressed stream")
     # Spark's own worker imports these, before any code of ours can look.
     if "pyspark/worker" in text and (match := _NO_LIBRARY.search(text)):
         return FpdistError(f"The Python of a worker has no {match[1]}. {WHAT_TO_SHIP}")

@@ -7,8 +7,7 @@ from dataclasses import MISSING, fields
 from typing import Any, TypeVar
 
 from fpdist.errors import spell
-from fpdist.inputs.layout import Layout
-from fpdist.inputs.options import Source
+from fpdist.inputs.recipe import OPTIONS
 from fpdist.settings import Settings
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -29,11 +28,10 @@ def with_keywords(function: F) -> F:
 
 
 def _declared() -> Iterator[tuple[inspect.Parameter, str]]:
-    for field in (*fields(Settings), *fields(Layout), *fields(Source)):
-        if field.name != "path":
-            name = _USUAL_NAMES.get(field.name, field.name)
-            default = None if field.default is MISSING else field.default
-            # A list may be any iterable or one value, which the field's own type does not say.
-            kind = Any if isinstance(default, tuple) or field.default is MISSING else field.type
-            keyword = inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default)
-            yield keyword.replace(annotation=kind), field.metadata["help"]
+    for field in (*fields(Settings), *OPTIONS):
+        name = _USUAL_NAMES.get(field.name, field.name)
+        default = None if field.default is MISSING else field.default
+        # A list may be any iterable or one value, which the field's own type does not say.
+        kind = Any if isinstance(default, tuple) or field.default is MISSING else field.type
+        keyword = inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default)
+        yield keyword.replace(annotation=kind), field.metadata["help"]

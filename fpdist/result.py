@@ -14,8 +14,9 @@ from fpdist.engine.files import LocalFiles
 from fpdist.engine.folder import Folder
 from fpdist.errors import UsageError, warn
 from fpdist.inputs.baskets import Baskets
-from fpdist.inputs.items import Cleaning
-from fpdist.inputs.keywords import read_any
+from fpdist.inputs.cleaning import Cleaning
+from fpdist.inputs.pipeline import read_any
+from fpdist.inputs.recipe import Recipe, split_keywords
 from fpdist.model.memory import itemsets_table, rules_table
 from fpdist.model.model import Model
 from fpdist.model.options import RULE_OPTIONS, evidence_columns
@@ -184,12 +185,11 @@ class Result(Answers[pa.Table]):
         return progress(doing)
 
     def _read(self, data: Any, reading: Mapping[str, Any], columns: Mapping[str, Any]) -> Baskets:
-        options = dict(reading)
-        keep_key = options.pop("keep_key", False)
-        baskets, rest = read_any(data, options, self.manifest.input, keep_key=keep_key, **columns)
-        for name in rest:
+        options, others = split_keywords(reading)
+        keep_key = others.pop("keep_key", False)
+        for name in others:
             raise UsageError(f"There is no reading option {name!r}.")
-        return baskets
+        return read_any(data, Recipe.of(**options, **columns), self.manifest.input, keep_key)
 
     def _large(self, table: LargeTable) -> pa.Table:
         return table.collect()

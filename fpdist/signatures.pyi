@@ -9,6 +9,7 @@ def mine(
     baskets: Any,
     *,
     item_info: Any = None,
+    item_info_options: Any = None,
     min_support: float | None = None,
     min_count: int | None = None,
     top_k: int | None = None,
@@ -47,6 +48,7 @@ def mine(
     index_col: str | int | None = None,
     ignore_case: bool = False,
     basket_fields: Any = (),
+    fill_down: Any = (),
     ignore_cols: Any = (),
     columns: Any = (),
     bins: Any = None,
@@ -57,7 +59,8 @@ def mine(
     sep: str | None = None,
     item_sep: str | None = None,
     encoding: str | None = None,
-    skip_rows: int = 0,
+    header: bool | None = None,
+    skip_rows: int | None = None,
     item_names: str | None = None,
     sheet: str | None = None,
     decimal: str | None = None,
@@ -71,6 +74,7 @@ def mine(
         baskets: An iterable of baskets; a table of Arrow, pandas, Polars, NumPy or SciPy; or the
             path of local files.
         item_info: The item table, or its path: a row per item, with its name and categories.
+        item_info_options: A dict of reading options for the item table, such as its sheet.
         min_support: The least share of baskets that must hold an itemset. In Python it is 0.3
             unless min_count or top_k is given.
         min_count: The least number of baskets that must hold an itemset.
@@ -123,20 +127,25 @@ def mine(
         ignore_case: Merge items that differ only in letter case.
         basket_fields: In the long layout, a column that is filled on one row and holds for its
             whole basket.
+        fill_down: A column whose empty cells take the value above them, such as a key that is
+            only on an order's first line.
         ignore_cols: Where a row is a basket, a column that holds no item and plays no other
             part.
-        columns: In the attributes layout, a column to mine. By default, all that play no other
-            part.
+        columns: In the attributes or one-hot layout, a column to mine. By default, all that
+            play no other part.
         bins: How to cut an attribute into ranges: age=4 for four of about equal count,
             age=18,65 at these cuts, or zip=0 not at all.
         trust_layout: Read the input as told, even if its first rows look like something else.
-        format: parquet, orc, json, csv, tsv, excel, fimi, spmf, table (in the catalog), or any
-            other Spark source. By default it follows the file's name.
+        format: parquet, orc, json, csv, tsv, excel, fimi, spmf, delta, table (in the catalog),
+            or any other Spark source. By default it follows the file's name.
         options: An option of the Spark source, as key=value.
         where: A SQL condition. Only the rows that meet it are read.
         sep: The character between the fields of a text file, or 'tab'.
         item_sep: The character between the items, if one field lists them, as in 'milk|bread'.
         encoding: The encoding of a text file, such as windows-1252 or utf-16. By default UTF-8.
+        header: Whether a text file's first row names its columns. Without a header they go by
+            position, from 0. By default a table has one, and a file with a basket a line has
+            none.
         skip_rows: The number of lines to skip at the top of each text file.
         item_names: A file with the columns item and name, to label the summary and the exports.
         sheet: The name of the sheet to read, if a workbook has several.
@@ -154,6 +163,7 @@ def compare(
     where_before: str | None = None,
     where_after: str | None = None,
     item_info: Any = None,
+    item_info_options: Any = None,
     min_support: float | None = None,
     min_count: int | None = None,
     top_k: int | None = None,
@@ -192,6 +202,7 @@ def compare(
     index_col: str | int | None = None,
     ignore_case: bool = False,
     basket_fields: Any = (),
+    fill_down: Any = (),
     ignore_cols: Any = (),
     columns: Any = (),
     bins: Any = None,
@@ -202,7 +213,8 @@ def compare(
     sep: str | None = None,
     item_sep: str | None = None,
     encoding: str | None = None,
-    skip_rows: int = 0,
+    header: bool | None = None,
+    skip_rows: int | None = None,
     item_names: str | None = None,
     sheet: str | None = None,
     decimal: str | None = None,
@@ -220,6 +232,7 @@ def compare(
         where_before: A SQL condition for the rows of the first side.
         where_after: A SQL condition for the rows of the second side.
         item_info: The item table, or its path: a row per item, with its name and categories.
+        item_info_options: A dict of reading options for the item table, such as its sheet.
         min_support: The least share of baskets that must hold an itemset. In Python it is 0.3
             unless min_count or top_k is given.
         min_count: The least number of baskets that must hold an itemset.
@@ -272,20 +285,25 @@ def compare(
         ignore_case: Merge items that differ only in letter case.
         basket_fields: In the long layout, a column that is filled on one row and holds for its
             whole basket.
+        fill_down: A column whose empty cells take the value above them, such as a key that is
+            only on an order's first line.
         ignore_cols: Where a row is a basket, a column that holds no item and plays no other
             part.
-        columns: In the attributes layout, a column to mine. By default, all that play no other
-            part.
+        columns: In the attributes or one-hot layout, a column to mine. By default, all that
+            play no other part.
         bins: How to cut an attribute into ranges: age=4 for four of about equal count,
             age=18,65 at these cuts, or zip=0 not at all.
         trust_layout: Read the input as told, even if its first rows look like something else.
-        format: parquet, orc, json, csv, tsv, excel, fimi, spmf, table (in the catalog), or any
-            other Spark source. By default it follows the file's name.
+        format: parquet, orc, json, csv, tsv, excel, fimi, spmf, delta, table (in the catalog),
+            or any other Spark source. By default it follows the file's name.
         options: An option of the Spark source, as key=value.
         where: A SQL condition. Only the rows that meet it are read.
         sep: The character between the fields of a text file, or 'tab'.
         item_sep: The character between the items, if one field lists them, as in 'milk|bread'.
         encoding: The encoding of a text file, such as windows-1252 or utf-16. By default UTF-8.
+        header: Whether a text file's first row names its columns. Without a header they go by
+            position, from 0. By default a table has one, and a file with a basket a line has
+            none.
         skip_rows: The number of lines to skip at the top of each text file.
         item_names: A file with the columns item and name, to label the summary and the exports.
         sheet: The name of the sheet to read, if a workbook has several.

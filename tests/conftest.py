@@ -44,7 +44,7 @@ def tiny_blocks(monkeypatch):
     sizes = {
         **{"BLOCK_ITEMS": 24, "BLOCK_SETS": 5, "FAMILIES_AT_ONCE": 3, "UNSUMMED_ROWS": 4},
         **{"ROW_GROUP_BYTES": 600, "FILE_BYTES": 1, "BATCH_ROWS": 7, "ITEMS_PER_TASK": 10},
-        **{"FIRST_TOP_K_ITEMS": 1, "LONG": 2},
+        **{"FIRST_TOP_K_ITEMS": 1, "LONG_RULE": 2},
     }
     for name, size in sizes.items():
         homes = [m for n, m in sys.modules.items() if n.startswith("fpdist.") and name in vars(m)]
@@ -58,5 +58,6 @@ def datasets():
     """The folder of public data sets with known answers."""
     folder = os.environ.get("FPDIST_DATASETS")
     if not folder or not Path(folder).is_dir():
-        pytest.skip("FPDIST_DATASETS does not name the folder of public data sets")
+        give_up = pytest.fail if os.environ.get("FPDIST_STRICT") else pytest.skip
+        give_up("FPDIST_DATASETS does not name the folder of public data sets")
     return Path(folder).resolve()

@@ -58,7 +58,8 @@ def reported(context: click.Context) -> Iterator[None]:
     except KeyboardInterrupt:
         code, message = INTERRUPTED, "Interrupted."
     except FpdistError as error:
-        code, message = _CODES.get(type(error), FAILED), str(error)
+        code = next((_CODES[kind] for kind in _CODES if isinstance(error, kind)), FAILED)
+        message = str(error)
     except Exception as error:
         code = FAILED
         message = traceback.format_exc() if context.meta.get("verbose") else _unforeseen(error)

@@ -14,9 +14,9 @@ from fpdist.errors import LimitError, UsageError
 from fpdist.explain import draw
 from fpdist.explain.steps import FPTree, Path, Ranked, paths_of
 from fpdist.inputs.cells import plain
-from fpdist.inputs.layout import Layout, Parts
-from fpdist.inputs.memory.lists import is_basket
-from fpdist.inputs.reader import from_memory
+from fpdist.inputs.pipeline import from_memory
+from fpdist.inputs.recipe import Recipe
+from fpdist.inputs.sources.lists import is_basket
 from fpdist.settings import PARAMETERS
 
 MOST_BASKETS = 100
@@ -49,7 +49,7 @@ def tree(baskets: Any, min_count: int, items: Any = (), groups: int | None = Non
         raise UsageError("Give `min_count`, the least number of baskets that must hold an itemset.")
     if groups is not None and groups not in range(1, MOST_GROUPS + 1):
         raise UsageError(f"`groups` is {groups!r}, but must be from 1 to {MOST_GROUPS}.")
-    read = from_memory(baskets, Parts(Layout()))
+    read = from_memory(baskets, Recipe())
     lists = [plain(batch[ITEMS]) for batch in read.batches.collect()]
     table = pa.table({ITEMS: pa.chunked_array(lists, read.schema.field(ITEMS).type)}).drop_null()
     if table.num_rows > MOST_BASKETS:

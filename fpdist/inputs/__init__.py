@@ -1,1 +1,1 @@
-"""From files and tables to baskets, on Arrow. Only the folder `spark` imports PySpark."""
+"""From files and tables to baskets. Start at `pipeline.py`."""

@@ -26,3 +26,6 @@ class Baskets:
     files: tuple[str, ...] = ()
     """Those that are read: absolute paths in process, and URIs on Spark."""
     value_col: str | None = None
+    customer_col: str | None = None
+    doubts_trailing_zeros: bool = False
+    """Whether the items 12 and 12.0 may be one, so that to find both is an error."""

@@ -7,7 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fpdist.arrays.values import is_number as is_number
 from fpdist.arrays.values import is_text, number_rows
+from fpdist.arrays.values import whole as whole
 
 Values: TypeAlias = pa.Array | pa.ChunkedArray
 Numbers: TypeAlias = np.ndarray[Any, Any]
@@ -16,22 +18,8 @@ NO_TEXT = pa.nulls(1, pa.string())[0]
 NUMBER = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
 
 
-def one_array(values: Values) -> pa.Array:
-    """Joins chunks, but does not copy a single one."""
-    if not isinstance(values, pa.ChunkedArray):
-        return values
-    if values.num_chunks > 1:
-        return values.combine_chunks()
-    return values.chunk(0) if values.num_chunks else pa.nulls(0, values.type)
-
-
 def is_list(kind: pa.DataType) -> bool:
     return "list" in str(kind).partition("<")[0]  # any of Arrow's five kinds
-
-
-def is_number(kind: pa.DataType) -> bool:
-    kinds = pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal
-    return any(is_kind(kind) for is_kind in kinds)
 
 
 def plain_type(kind: pa.DataType) -> pa.DataType:
@@ -58,7 +46,7 @@ def spelled(kind: pa.DataType) -> str:
 
 
 def plain(values: Values) -> pa.Array:
-    values, kind = one_array(values), plain_type(values.type)
+    values, kind = whole(values), plain_type(values.type)
     if values.type == kind:
         return values
     if pa.types.is_dictionary(values.type):
@@ -73,10 +61,17 @@ def as_doubles(numbers: pa.Array) -> pa.Array:
     return each_distinct(numbers, lambda some: some.cast(pa.string()).cast(pa.float64()))
 
 
+def nan_as_null(values: pa.Array) -> pa.Array:
+    """NaN is what pandas has for an empty cell."""
+    return (
+        pc.if_else(pc.is_nan(values), None, values) if pa.types.is_floating(values.type) else values
+    )
+
+
 def encoded(values: Values) -> pa.DictionaryArray:
     if not pa.types.is_dictionary(values.type):
         return plain(values).dictionary_encode()
-    values = one_array(values)
+    values = whole(values)
     indices = values.indices.cast(pa.int32())
     return pa.DictionaryArray.from_arrays(indices, plain(values.dictionary), safe=False)
 
@@ -114,7 +109,7 @@ def lengths_of(lists: Values) -> Numbers:
 
 def lists_of(lengths: Numbers, items: Values, nulls: Any = None) -> pa.ListArray:
     offsets = pa.array(np.append(0, lengths.cumsum(dtype=np.int64))).cast(pa.int32())
-    return pa.ListArray.from_arrays(offsets, one_array(items), mask=nulls)
+    return pa.ListArray.from_arrays(offsets, whole(items), mask=nulls)
 
 
 def with_items(lists: pa.Array, items: Values) -> pa.ListArray:

@@ -16,7 +16,7 @@ from pyspark.sql.types import ArrayType
 
 from fpdist.engine.spark.folder import spark_folder
 from fpdist.errors import camel_case, explained
-from fpdist.inputs.spark.columns import concrete, items_field
+from fpdist.inputs.frame_columns import concrete, items_field
 from fpdist.ml.frames import Frames, baskets_in, item_table
 from fpdist.ml.model import FPGrowthModel, files_for
 from fpdist.ml.params import COLUMN_PARAMS, FPGrowthParams, add_setters
@@ -73,6 +73,12 @@ class FPGrowth(
         "The item table: a DataFrame, a catalog table's name or a path.",
     )
 
+    itemInfoOptions: Param[Any] = Param(
+        Params._dummy(),
+        "itemInfoOptions",
+        "A dict of reading options for the item table, such as its sheet.",
+    )
+
     def __init__(self, **params: Any) -> None:
         super().__init__()
         self.setParams(**params)
@@ -91,7 +97,7 @@ class FPGrowth(
             second = baskets_in(
                 after, self.getItemsCol(), basket_columns(settings), first.description
             )
-            item_info = item_table(frames.spark, self.getItemInfo())
+            item_info = item_table(frames.spark, self.getItemInfo(), self.getItemInfoOptions())
             changes = compare(first, second, settings, item_info=item_info)
             return FrameComparison(changes, frames)
 
@@ -100,6 +106,13 @@ class FPGrowth(
 
     def getItemInfo(self) -> Any:
         return self.getOrDefault(self.itemInfo) if self.isDefined(self.itemInfo) else None
+
+    def setItemInfoOptions(self, value: Any) -> "FPGrowth":
+        return self._set(itemInfoOptions=value)
+
+    def getItemInfoOptions(self) -> Any:
+        is_set = self.isDefined(self.itemInfoOptions)
+        return self.getOrDefault(self.itemInfoOptions) if is_set else None
 
     def write(self) -> MLWriter:
         return _Writer(self)
@@ -112,7 +125,11 @@ class FPGrowth(
         with explained(camel_case):
             settings, spark = Settings(**self._values()), dataset.sparkSession
             baskets = baskets_in(dataset, self.getItemsCol(), basket_columns(settings))
-            mined = fit(baskets, settings, item_info=item_table(spark, self.getItemInfo()))
+            mined = fit(
+                baskets,
+                settings,
+                item_info=item_table(spark, self.getItemInfo(), self.getItemInfoOptions()),
+            )
         _, kind = items_field(dataset, self.getItemsCol())
         kind = ArrayType(concrete(kind.elementType), kind.containsNull)
         model = FPGrowthModel(mined, Frames(spark, None if settings.levels else kind))

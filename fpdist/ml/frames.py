@@ -10,16 +10,17 @@ from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import types as T
 
+from fpdist.columns import VALUE
 from fpdist.engine.dataset import Dataset
 from fpdist.engine.spark import compat
 from fpdist.engine.spark.dataset import SparkDataset, small_frame
 from fpdist.errors import UsageError
+from fpdist.inputs import frame_columns as columns
 from fpdist.inputs.baskets import Baskets
-from fpdist.inputs.layout import ATTRIBUTES, BASKETS, Layout, Parts, fold
-from fpdist.inputs.options import Source
-from fpdist.inputs.reader import from_frame, read_table
-from fpdist.inputs.spark import columns
-from fpdist.inputs.spark.frames import description_of
+from fpdist.inputs.column_names import fold
+from fpdist.inputs.frames import description_of
+from fpdist.inputs.pipeline import from_frame, read_item_table
+from fpdist.inputs.recipe import ATTRIBUTES, BASKETS, Recipe
 from fpdist.store.findings import LargeTable
 
 
@@ -59,11 +60,25 @@ def baskets_in(
     `like` describes the baskets that these are to be matched with.
     """
     if like and is_raw(frame, items_col, like):
-        return from_frame(frame, Parts(Layout(ATTRIBUTES), **given), like)
+        return from_frame(frame, Recipe(layout=ATTRIBUTES, **given), like)
+    if like and not _has_array(frame, items_col) and _was_made_from_rows(like):
+        # These rows have the values as the mined rows had them, and not as an array.
+        value = {"value_col": like.get("value_col")} if given.get("value_col") == VALUE else {}
+        return from_frame(frame, Recipe(**{**given, **value}), like)
     columns.items_field(frame, items_col)
-    baskets = from_frame(frame, Parts(Layout(BASKETS, items_col), **given), like)
+    baskets = from_frame(frame, Recipe(layout=BASKETS, items_col=items_col, **given), like)
     made = description_of(columns.field(frame, items_col, "items_col"))
     return replace(baskets, description=made) if made else baskets
+
+
+def _has_array(frame: DataFrame, name: str) -> bool:
+    arrays = (field for field in frame.schema if isinstance(field.dataType, T.ArrayType))
+    return any(fold(field.name) == fold(name) for field in arrays)
+
+
+def _was_made_from_rows(like: Mapping[str, Any]) -> bool:
+    """Whether the mined baskets were order lines, one-hot columns or joined texts."""
+    return like.get("layout", BASKETS) != BASKETS or "item_sep" in like
 
 
 def is_raw(frame: DataFrame, items_col: str, like: Mapping[str, Any]) -> bool:
@@ -82,17 +97,20 @@ def is_raw(frame: DataFrame, items_col: str, like: Mapping[str, Any]) -> bool:
     return False
 
 
-def item_table(spark: SparkSession, item_info: Any) -> pa.Table | None:
+def item_table(
+    spark: SparkSession, item_info: Any, options: Mapping[str, Any] | None = None
+) -> pa.Table | None:
     """From a DataFrame, the name of a catalog table, or a path."""
     if isinstance(item_info, str):
         if not (re.fullmatch(r"[\w.`]+", item_info) and _is_table(spark, item_info)):
-            return read_table(Source(item_info), spark if compat.is_classic(spark) else None)
+            return read_item_table(item_info, options, spark if compat.is_classic(spark) else None)
         item_info = spark.table(item_info)
     if not hasattr(item_info, "sparkSession"):
-        return None if item_info is None else pa.table(item_info)
+        return read_item_table(item_info, options)
     schema = compat.arrow_schema(item_info.schema)
     batches = SparkDataset.of(item_info).collect()
-    return pa.Table.from_batches(batches).cast(schema) if batches else schema.empty_table()
+    rows = pa.Table.from_batches(batches).cast(schema) if batches else schema.empty_table()
+    return read_item_table(rows, options)
 
 
 def _is_table(spark: SparkSession, name: str) -> bool:

@@ -12,10 +12,10 @@ from pyspark.sql import types as T
 from fpdist.columns import ITEMS, segment_column
 from fpdist.engine.spark import compat, worker
 from fpdist.errors import DataError, UsageError
-from fpdist.inputs.items import Cleaning
-from fpdist.inputs.like import attribute_baskets, known_attributes
-from fpdist.inputs.spark import columns
-from fpdist.inputs.spark.columns import column
+from fpdist.inputs import frame_columns as columns
+from fpdist.inputs.cleaning import Cleaning
+from fpdist.inputs.frame_columns import column
+from fpdist.inputs.layouts.scoring import attribute_baskets, known_attributes
 from fpdist.ml.frames import is_raw
 from fpdist.model.model import Model
 

@@ -16,7 +16,8 @@ from fpdist.fpgrowth.merge import Itemsets
 from fpdist.fpgrowth.pipeline import fp_growth
 from fpdist.fpgrowth.totals import Totals
 from fpdist.inputs.baskets import Baskets
-from fpdist.inputs.items import Cleaning
+from fpdist.inputs.checks.tables import twins_error
+from fpdist.inputs.cleaning import Cleaning
 from fpdist.model.item_table import ItemTable, no_match, resolved
 from fpdist.model.lazy import Lazy
 from fpdist.model.manifest import Manifest
@@ -51,6 +52,8 @@ def fit(
         item_table.taxonomy if item_table else None,
         one_size=have_one_size(baskets),
     )
+    if baskets.doubts_trailing_zeros and counted.two_spellings:
+        raise twins_error(counted.two_spellings[1])
     if item_table and not table_matches(item_table, counted):
         raise no_match(given.item_key)
     manifest = replace(

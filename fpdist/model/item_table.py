@@ -13,8 +13,8 @@ from fpdist.arrays.values import comparable, dictionary_encode, index_in, is_num
 from fpdist.columns import ITEM
 from fpdist.errors import DataError
 from fpdist.inputs.cells import NUMBER
-from fpdist.inputs.items import Cleaning
-from fpdist.inputs.layout import find_column, fold
+from fpdist.inputs.cleaning import Cleaning
+from fpdist.inputs.column_names import find_column, fold
 from fpdist.settings import Settings, Trait
 
 

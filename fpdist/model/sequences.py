@@ -11,7 +11,7 @@ from fpdist.engine.dataset import Broadcast
 from fpdist.errors import DataError
 from fpdist.fpgrowth.count import Counted, count
 from fpdist.inputs.baskets import Baskets
-from fpdist.inputs.items import Cleaning
+from fpdist.inputs.cleaning import Cleaning
 from fpdist.model.fit import item_table_of, names_of_items, table_matches, unknown_items
 from fpdist.model.item_table import no_match, resolved
 from fpdist.sequences.arrays import PatternArray

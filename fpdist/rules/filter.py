@@ -19,7 +19,7 @@ from fpdist.rules.table import UNKNOWN
 from fpdist.settings import Settings
 
 Filter = Query[RuleArray, RuleArray]
-LONG = 8  # in rules of more items, the commonest is nearly always implied by the others
+LONG_RULE = 8  # in rules of more items, the commonest is nearly always implied by the others
 
 
 def filters(dictionary: ItemDictionary, settings: Settings, longest: int) -> list[Filter]:
@@ -43,7 +43,7 @@ def filters(dictionary: ItemDictionary, settings: Settings, longest: int) -> lis
     steps = [Query(unknown_antecedents, by_confidence)]
     if not single:
         steps.append(Query(lambda rules: iter([rules.consequents]), by_consequents))
-    if settings.prune_redundant and longest > LONG:
+    if settings.prune_redundant and longest > LONG_RULE:
         steps.append(_not_redundant(dictionary, 1, 1, commonest_only=True))
     if settings.prune_redundant:
         # Dropping one item exposes most redundant rules. In those that are left no item is

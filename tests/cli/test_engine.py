@@ -34,7 +34,7 @@ def no_java(tmp_path):
         ("--output=hdfs:///out", "URL"),
         ("--report=s3a://shop/page.html", "URL"),
         ("--item-names=hdfs:///names.csv", "another file system"),
-        ("--where=soundex(item) = 'M420'", "condition"),
+        ("--where=soundex(item) = 'M420'", "expression"),
     ],
 )
 def test_what_needs_spark(tmp_path, option, words):

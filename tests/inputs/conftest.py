@@ -3,9 +3,8 @@ import gzip
 import pytest
 
 from fpdist.errors import explained
-from fpdist.inputs.keywords import split_keywords
-from fpdist.inputs.layout import Parts
-from fpdist.inputs.reader import read_baskets
+from fpdist.inputs.pipeline import read_baskets
+from fpdist.inputs.recipe import Recipe
 
 
 @pytest.fixture
@@ -28,12 +27,11 @@ def session(request):
 
 @pytest.fixture
 def plan(session):
-    """`read_baskets`, with the fields of a source and a layout as keywords."""
+    """`read_baskets`, with the recipe as keywords."""
 
-    def plan(path, like=None, **options):
-        source, layout, rest = split_keywords(str(path), options)
+    def plan(path, like=None, keep_key=False, **options):
         with explained(str):
-            return read_baskets(source, Parts(layout, **rest), like, session)
+            return read_baskets(Recipe.of(str(path), **options), like, session, keep_key)
 
     return plan
 

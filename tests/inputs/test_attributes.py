@@ -9,10 +9,10 @@ import pytest
 
 import fpdist
 from fpdist.errors import DataError, UsageError
-from fpdist.inputs.items import Cleaning
-from fpdist.inputs.layout import Layout, Parts
-from fpdist.inputs.profile import Histogram
-from fpdist.inputs.reader import from_memory
+from fpdist.inputs.cleaning import Cleaning
+from fpdist.inputs.layouts.cuts import Histogram
+from fpdist.inputs.pipeline import from_memory
+from fpdist.inputs.recipe import Recipe
 
 RNG = np.random.default_rng(4)
 ROWS = 6000
@@ -43,7 +43,7 @@ def test_cuts_and_ids_are_the_same_from_any_source(plan, tmp_path, format):
     baskets = plan(tmp_path, **ATTRIBUTES)
     assert baskets.description["unique_columns"] == ["id", "trace"]
     cuts = baskets.description["attributes"]
-    assert cuts == from_memory(LOG, Parts(Layout("attributes"))).description["attributes"]
+    assert cuts == from_memory(LOG, Recipe(layout="attributes")).description["attributes"]
     assert {**cuts, "wait": 0} == {
         "os": None,
         "age": [20, 40, 60, 80],
@@ -74,7 +74,7 @@ def test_a_histogram_does_not_depend_on_the_blocks():
 def cuts_of(values, **options):
     frame = pd.DataFrame({"x": values, "n": [9] * 10 + [1] * (len(values) - 10)})
     weight = options.pop("weight_col", None)
-    return from_memory(frame, Parts(Layout(columns="x", **options), weight_col=weight)).description[
+    return from_memory(frame, Recipe(columns="x", **options, weight_col=weight)).description[
         "attributes"
     ]["x"]
 
@@ -121,7 +121,7 @@ def test_an_id_with_a_common_value_is_mined():
 
 
 def test_new_rows_get_the_same_cuts(plan, save):
-    mined = from_memory(LOG, Parts(Layout("attributes", ignore_case=True))).description
+    mined = from_memory(LOG, Recipe(layout="attributes", ignore_case=True)).description
     baskets = plan(save("Age,OS,who\n20,IOS,ann\n"), like=mined, keep_key=True)
     assert baskets.batches.collect()[0].to_pylist() == [
         {"items": ["os=ios", "age=[20,40)"], "key_0": "ann"}

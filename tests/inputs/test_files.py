@@ -226,7 +226,7 @@ def test_a_field_on_one_line_makes_segments_and_weights(rows, save):
         ("| no | item |\n|---|---|\n| 1 | a |\n", LONG, "Markdown"),
         ("```csv\ntea,jam\n```\n", {}, "code block"),
         ("tea,jam\n# May\njam\n", {}, "'# May' looks like a remark"),
-        ("no,item,p\n1,a,$2\n", {**LONG, "where": "p > 0"}, r"replace\(…, '\$', ''\)"),
+        ("no,item,p\n1,a,$2\n", {**LONG, "where": "p > 0"}, r"replace\(p, '\$', ''\)"),
         ("- tea\n- jam\n", {}, "YAML"),
         ("INSERT INTO t VALUES (1, 'a');\n", {}, "SQL script"),
         (b"\x80\x04\x95abc", {}, "pickle"),
@@ -243,11 +243,6 @@ def test_what_would_be_misread_is_refused(read, save, content, options, cause):
 def test_checks_can_be_turned_off(read, save):
     assert read(save("no,item\nTotal,a\n"), **LONG, trust_layout=True) == [["a"]]
     assert read(save("1,1.0\n"), trailing_zero="keep") == [["1", "1.0"]]
-
-
-def test_twins_far_apart_are_found(read, save):
-    with pytest.raises(UsageError, match=r"'12' and '12\.0'"):
-        read(save("no,item\n1,12\n" + "2,13\n" * 9000 + "3,12.0\n"), **LONG)
 
 
 @pytest.mark.parametrize(

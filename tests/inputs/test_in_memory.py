@@ -9,27 +9,25 @@ import pyarrow as pa
 import pytest
 from scipy import sparse
 
-from fpdist.columns import ROWS_WITHOUT_KEY
+from fpdist.columns import ROWS_WITHOUT_ITEM, ROWS_WITHOUT_KEY
 from fpdist.errors import DataError, UsageError
-from fpdist.inputs.keywords import split_keywords
-from fpdist.inputs.layout import Layout, Parts
-from fpdist.inputs.reader import NO_PATH, from_memory
+from fpdist.inputs.pipeline import from_memory
+from fpdist.inputs.recipe import Recipe
 
 BASKETS = [["a", "b"], [], ["c"]]
 ONE_HOT = {"a": [1, 0, 0], "b": [1, 0, 0], "c": [0, 0, 1]}
-LONG = Layout(basket_cols=("order",), item_col="item")
+LONG = {"basket_col": "order", "item_col": "item"}
 tables = pytest.mark.parametrize("table", [pa.table, pd.DataFrame, pl.DataFrame])
 
 
-def to_table(data, layout, source=NO_PATH, like=None, **parts):
-    read = from_memory(data, Parts(layout, **parts), like, source)
+def to_table(data, options, **more):
+    read = from_memory(data, Recipe.of(**options, **more))
     rows = [row for batch in read.batches.collect() for row in batch.to_pylist()]
     return pa.Table.from_pylist(rows, read.schema)
 
 
 def baskets(data, **options):
-    source, layout, _ = split_keywords("", options)
-    lists = to_table(data, layout, source=source)["items"].to_pylist()
+    lists = to_table(data, options)["items"].to_pylist()
     return [b and sorted(item for item in b if item is not None) for b in lists]
 
 
@@ -115,6 +113,7 @@ def test_long_rows_without_a_key_are_counted(table):
     assert to_table(data, LONG).to_pydict() == {
         "items": [["a", "c"], ["b"], [], None],
         ROWS_WITHOUT_KEY: [0, 0, 0, 2],
+        ROWS_WITHOUT_ITEM: [0, 0, 0, 1],
     }
 
 
@@ -126,6 +125,7 @@ def test_long_segments_join_the_key(table):
         "segment_0": ["x", None],
         "weight": [2, 5],
         ROWS_WITHOUT_KEY: [0, 0],
+        ROWS_WITHOUT_ITEM: [0, 0],
     }
 
 
@@ -185,7 +185,7 @@ def test_one_hot_names_a_wrong_value(value):
 
 @pytest.mark.slow
 def test_spark_is_not_imported():
-    code = "import sys, fpdist.inputs.reader, fpdist.inputs.condition.compiler"
+    code = "import sys, fpdist.inputs.pipeline, fpdist.inputs.sql.compiler"
     subprocess.run(
         [sys.executable, "-c", f"{code}; assert 'pyspark' not in sys.modules"], check=True
     )
@@ -233,8 +233,8 @@ def test_joined_texts():
     [
         ({"basket_col": "list", "item_col": "n"}, "basket_col names 'list'.*plain value"),
         ({"column": "bytes"}, "'bytes' has the type binary.*ignore_col"),
-        ({"column": "n", "where": "CAST(n * 1e300 AS int) > 0"}, "no integer can hold"),
-        ({"column": "n", "where": "n IN () OR substring(n) = 1"}, "only Spark"),
+        ({"column": "n", "where": "CAST(n * 1e300 AS int) > 0"}, "out of range"),
+        ({"column": "n", "where": "n IN () OR substring(n) = 1"}, "Spark is needed"),
     ],
 )
 def test_odd_types_and_conditions_are_explained(options, cause):
@@ -248,5 +248,5 @@ def test_a_long_chain_of_conditions():
 
 
 def test_tuples_are_structs():
-    found = to_table([[("a", 1), None], None], Layout())["items"].to_pylist()
+    found = to_table([[("a", 1), None], None], {})["items"].to_pylist()
     assert found == [[{"_1": "a", "_2": 1}, None], None]

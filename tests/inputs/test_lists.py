@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from fpdist.errors import DataError
-from fpdist.inputs.memory.lists import list_array
+from fpdist.inputs.sources.lists import list_array
 
 pytestmark = pytest.mark.portable
 

@@ -7,16 +7,17 @@ import pandas as pd
 import pytest
 
 from fpdist.errors import DataError, UsageError, explained
-from fpdist.inputs import files, long
+from fpdist.inputs import grouping
+from fpdist.inputs.sources import storage
 
 LONG = {"basket_col": ["no", "till"], "item_col": "item"}
 
 
 @pytest.fixture
 def small_blocks(session, monkeypatch):
-    monkeypatch.setattr(files, "CHUNK", 3000)
-    monkeypatch.setattr(files, "_LEAST_PART", 100)
-    monkeypatch.setattr(long, "BUCKET_LINES", 100)
+    monkeypatch.setattr(storage, "CHUNK", 3000)
+    monkeypatch.setattr(storage, "_LEAST_PART", 100)
+    monkeypatch.setattr(grouping, "BUCKET_LINES", 100)
     if session:
         session.conf.set("spark.sql.files.maxPartitionBytes", "20000")
     yield

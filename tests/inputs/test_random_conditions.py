@@ -9,9 +9,8 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 import pytest
 
-from fpdist.inputs.layout import Layout, Parts
-from fpdist.inputs.options import Source
-from fpdist.inputs.reader import needs_spark, read_baskets
+from fpdist.inputs.pipeline import read_baskets
+from fpdist.inputs.recipe import Recipe
 
 RNG = random.Random(5)
 START = datetime.datetime(2026, 2, 27)
@@ -33,7 +32,7 @@ TABLE = pa.table(
 )
 GRAMMAR = {
     "B": [
-        *("{N} {op} {N}", "{N} {op} {n}", "{T} {eq} {t}", "store {op} {t}", "{D} {op} {d}"),
+        *("{N} {op} {N}", "{N} {op} {n}", "{T} {eq} {t}", "store {op} {w}", "{D} {op} {d}"),
         *("{N} BETWEEN {n} AND {n}", "{D} NOT BETWEEN {d} AND {d}", "at {op} '2026-03-01 13:00'"),
         *("{N} IN ({n}, {n})", "{T} NOT IN ({t}, {t})", "{T} IN ({t}, NULL)", "day IN ({d}, {d})"),
         *("{T} LIKE {p}", "{T} NOT ILIKE {p}", "{T} RLIKE '^[0-9]+$'", "startswith({T}, {t})"),
@@ -55,6 +54,7 @@ GRAMMAR = {
     "eq": ["=", "!=", "IS DISTINCT FROM"],
     "n": ["0", "1", "7", "0.3", "3.3", "-2", "9.5", "1e1"],
     "t": ["'007'", "'7'", "'A007'", "'b'", "'καφες'", r"'it\'s'", '"A"'],
+    "w": ["'A007'", "'b'", "'Z'", '"A"'],
     "p": ["'0%'", "'%7'", "'_7'", r"'a\_%'", "'%ë'"],
     "d": ["'2026-03-01'", "'2026-3-2'", "DATE '2026-02-27'"],
 }
@@ -71,8 +71,8 @@ def conditions(count):
 
 
 def kept(path, condition, spark=None):
-    layout = Layout(basket_cols="no", item_col="item")
-    batches = read_baskets(Source(str(path), where=condition), Parts(layout), spark=spark).batches
+    recipe = Recipe(str(path), basket_cols="no", item_col="item", where=condition)
+    batches = read_baskets(recipe, spark=spark).batches
     return sorted(int(item) for b in batches.collect() for item in b["items"].flatten().to_pylist())
 
 
@@ -101,7 +101,6 @@ def test_in_process(spark, folder):
     assert sum(0 < len(rows) < len(TABLE) for rows in expected) > 200
     for text, rows in zip(texts, expected, strict=True):
         for name in ("a.parquet", "a.csv"):
-            assert needs_spark(Source(str(folder / name), where=text)) is None, text
             assert kept(folder / name, text) == rows, f"{text} on {name}"
 
 

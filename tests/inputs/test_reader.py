@@ -12,9 +12,9 @@ from pyarrow import orc
 
 import fpdist
 from fpdist.errors import DataError, UsageError
-from fpdist.inputs.layout import Layout, Parts
-from fpdist.inputs.options import Source
-from fpdist.inputs.reader import check, needs_spark, read_table
+from fpdist.inputs.engines import needs_spark
+from fpdist.inputs.pipeline import check, read_table
+from fpdist.inputs.recipe import Recipe
 
 LONG = {"basket_cols": ("order",), "item_col": "item"}
 on_spark = pytest.mark.parametrize("session", ["spark"], indirect=True)
@@ -128,7 +128,7 @@ def test_the_description_and_the_rows_left_out(plan, save):
     found = [
         tuple(row.values()) for batch in baskets.batches.collect() for row in batch.to_pylist()
     ]
-    assert sorted(found, key=str) == [(None, 2), (["a"], 0)]
+    assert sorted(found, key=str) == [(None, 2, 0), (["a"], 0, 0)]
     assert baskets.names.to_pylist() == [{"item": "a", "name": "Tea"}]
     assert baskets.description == {
         "path": str(path),
@@ -141,6 +141,7 @@ def test_the_description_and_the_rows_left_out(plan, save):
         "ignore_case": True,
         "item_names": names,
         "cleaning": ["normalize", "trim", "lower case"],
+        "detected": ["layout", "format", "sep", "encoding"],
     }
 
 
@@ -169,13 +170,13 @@ def test_the_public_data_sets_have_their_known_baskets(plan, datasets):
         ("a.csv", {"where": "lower(item) LIKE 't%' AND order > 0"}, None),
         ("a.csv", {"where": "order >"}, None),
         ("none.csv", {}, None),
-        ("a.csv", {"where": "soundex(item) = 'T000'"}, "a condition that only Spark can evaluate"),
+        ("a.csv", {"where": "soundex(item) = 'T000'"}, "the expression SOUNDEX(item) = 'T000'"),
         ("a.csv", {"format": "table"}, "a catalog table"),
-        ("a.csv", {"format": "delta"}, "the format delta"),
+        ("a.csv", {"format": "hudi"}, "the format hudi"),
         (
             "a.csv",
-            {"options": {"pathGlobFilter": "*"}},
-            "the option pathGlobFilter of a Spark source",
+            {"options": {"modifiedAfter": "*"}},
+            "the option modifiedAfter of a Spark source",
         ),
         ("s3a://shop/a.csv", {}, "a path on another file system"),
         ("jdbc:derby:shop", {}, "a database"),
@@ -183,20 +184,20 @@ def test_the_public_data_sets_have_their_known_baskets(plan, datasets):
 )
 def test_what_needs_spark(save, monkeypatch, path, options, reason):
     monkeypatch.chdir(save("order,item\n1,tea\n", "a.csv").parent)
-    assert needs_spark(Source(path, **options)) == reason
+    assert needs_spark(Recipe(path, **LONG, **options)) == reason
 
 
 def test_a_local_file_is_checked_without_spark(save):
-    path, layout = str(save("order,item,n\n1,tea,x\n")), Layout(**LONG)
-    check(Source(path, where="soundex(item) = 'T000'"), Parts(layout))
+    path = str(save("order,item,n\n1,tea,x\n"))
+    check(Recipe(path, where="soundex(item) = 'T000'", **LONG))
     with pytest.raises(UsageError, match="no column 'iten'"):
-        check(Source(path, where="soundex(iten) = 'T000'"), Parts(layout))
+        check(Recipe(path, where="soundex(iten) = 'T000'", **LONG))
     with pytest.raises(DataError, match="'n' holds 'x'"):
-        check(Source(path), Parts(layout, weight_col="n"))
+        check(Recipe(path, **LONG, weight_col="n"))
 
 
 def test_a_side_table(session, save):
-    table = read_table(Source(str(save("sku;kind\n007; tea\n8;\n"))), session)
+    table = read_table(Recipe(str(save("sku;kind\n007; tea\n8;\n"))), session)
     assert table.to_pydict() == {"sku": ["007", "8"], "kind": ["tea", None]}
 
 

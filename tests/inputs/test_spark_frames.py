@@ -1,7 +1,7 @@
 import pytest
 
 from fpdist.errors import DataError, UsageError, explained
-from fpdist.inputs.spark.frames import baskets_from_long, baskets_from_one_hot
+from fpdist.inputs.frames import baskets_from_long, baskets_from_one_hot
 
 
 def rows(frame):

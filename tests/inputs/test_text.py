@@ -99,7 +99,7 @@ FAR = ORDERS + "3,tea,\n" * 6000  # more than the driver looks at
             "'-' in 'order' looks like a remark or a unit.*no data",
         ),
         (ORDERS + "3,te", LONG, "has 2 fields"),
-        (FAR + '4,tea,"a\nb"\n', LONG, '(?s)does not close.*4,tea,"a.*multiLine'),
+        (FAR + '4,tea,"a\n', LONG, '(?s)does not close.*4,tea,"a'),
         ('a,b\n"a"b,c\n', {}, 'does not close.*"a"b,c'),
         ("a,b\n1,maybe\n", {"layout": "one-hot"}, "column 'b' holds 'maybe'"),
         ("order,item,w\n1,a,two\n", {**LONG, "weight_col": "w"}, "'w' holds 'two'"),
@@ -145,11 +145,10 @@ def test_many_files_each_lose_their_own_title(read, save):
     assert read(folder, **LONG, skip_rows=1) == [["crème", "tea"], ["jam", "tea"]]
 
 
-def test_files_with_other_columns_are_refused(read, save):
+def test_files_may_have_their_columns_in_any_order(read, save):
     save(ORDERS, "in/a.csv")
     folder = save("item,order,note\njam,2,\n", "in/b.csv").parent
-    with pytest.raises(DataError, match=r"same header.*b\.csv"):
-        read(folder / "*.csv", **LONG)
+    assert read(folder / "*.csv", **LONG) == [["crème", "tea"], ["jam", "tea"]]
 
 
 def test_segments_weights_and_keys(rows, save):

@@ -40,7 +40,7 @@ def test_one_hot_rows_and_basket_lines_are_filtered(read, save):
     assert read(save("a,b\nb\n"), where="array_contains(items, 'a')") == [["a", "b"]]
 
 
-@pytest.mark.parametrize("where", ["item = France", "Qty >", "item"])
+@pytest.mark.parametrize("where", ["item = France", "Qty >", "Qty + 1"])
 def test_a_wrong_condition_lists_the_columns(plan, save, where):
     with pytest.raises(UsageError, match=r"where is not a valid condition.*'Unit Price'"):
         plan(save(LINES), **LONG, where=where)

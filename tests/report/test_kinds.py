@@ -10,7 +10,8 @@ import fpdist
 from fpdist.cli import main
 from fpdist.engine.folder import Folder
 from fpdist.engine.spark.folder import spark_folder
-from fpdist.inputs.keywords import read_any
+from fpdist.inputs.pipeline import read_any
+from fpdist.inputs.recipe import Recipe
 from fpdist.model.questions.compare import compare
 from fpdist.model.questions.evaluate import evaluate
 from fpdist.model.questions.related import related
@@ -29,7 +30,7 @@ PRICES = {1: 20.0, 2: 2.0, 3: 3.0, 4: 1.0}
 
 
 def read(data, **columns):
-    return read_any(data, {}, **columns)[0]
+    return read_any(data, Recipe(**columns))
 
 
 def sentences(page):

@@ -1,16 +1,15 @@
 """`fpdist tree`: the steps of FP-growth on a small file."""
 
 import os
-from dataclasses import fields
 from typing import Any
 
 import click
 
-from fpdist.inputs.options import Source
+from fpdist.inputs.recipe import BASKETS, OPTIONS, Recipe
 from fpdist.settings import PARAMETERS
 
 MOST_BYTES = 100_000
-_HELP = {field.name: field.metadata["help"] for field in fields(Source)}
+_HELP = {field.name: field.metadata["help"] for field in OPTIONS}
 
 
 @click.command(short_help="Show the steps of FP-growth on a few baskets.")
@@ -35,21 +34,20 @@ def tree(
     """Show the ranks, FP-tree and header table of INPUT, a small file with a basket a line."""
     from fpdist.explain.tree import tree as explain
 
-    baskets = _baskets(Source(input, sep=sep, encoding=encoding))
+    baskets = _baskets(Recipe(input, layout=BASKETS, sep=sep, encoding=encoding))
     click.echo(explain(baskets, min_count, item, groups))
 
 
-def _baskets(source: Source) -> Any:
+def _baskets(recipe: Recipe) -> Any:
     """The file's lines, read as `mine` reads them."""
     import pyarrow as pa
 
     from fpdist.columns import ITEMS
     from fpdist.explain.tree import too_large
-    from fpdist.inputs.layout import BASKETS, Layout, Parts
-    from fpdist.inputs.reader import read_baskets
+    from fpdist.inputs.pipeline import read_baskets
 
-    if os.path.getsize(source.path) > MOST_BYTES:
-        raise too_large(f"{source.path} has more than {MOST_BYTES:,} bytes")
-    baskets = read_baskets(source, Parts(Layout(BASKETS)))
+    if os.path.getsize(recipe.path) > MOST_BYTES:
+        raise too_large(f"{recipe.path} has more than {MOST_BYTES:,} bytes")
+    baskets = read_baskets(recipe)
     lists = [batch[ITEMS] for batch in baskets.batches.collect()]
     return pa.chunked_array(lists) if lists else []

@@ -2,16 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Any, TypeVar
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
 
 from fpdist.errors import UsageError
-from fpdist.inputs.layout import Layout, Parts
-from fpdist.inputs.options import Source
+from fpdist.inputs.recipe import Recipe, for_item_table, split_keywords
 from fpdist.settings import PARAMETERS, Settings
 from fpdist.store.kinds import Kind
-
-T = TypeVar("T", bound="Layout | Source | Request")
 
 AUTO, LOCAL, SPARK = ENGINES = ("auto", "local", "spark")
 CATALOG = "table:"  # before the name of an item table in the catalog
@@ -24,8 +21,7 @@ class Request:
 
     kind: Kind | None
     """Of the folder that the command writes, if it writes one. No other kind is replaced."""
-    sources: tuple[Source, ...]
-    layout: Layout
+    sources: tuple[Recipe, ...]
     engine: str
     spark_conf: dict[str, str]
     verbose: bool
@@ -38,9 +34,11 @@ class Request:
     report: str | None = None
     min_baskets: int = 1
     item_info: str | None = None
+    item_info_options: dict[str, str] = field(default_factory=dict)
     weight_col: str | None = None
     value_col: str | None = None
-    """Like `weight_col`, it replaces the result's. An empty one means none."""
+    customer_col: str | None = None
+    """Each of these three replaces the result's. An empty one means none."""
 
     @classmethod
     def of(
@@ -52,9 +50,9 @@ class Request:
             if path is not None and not path.strip():  # as from a shell variable that is not set
                 raise UsageError(f"The {name} is an empty name.")
         given = {name: value for name, value in values.items() if value is not None}
-        sources = tuple(_build(Source, {**given, **own}) for own in inputs)
-        parts = {"kind": kind, "sources": sources, "layout": _build(Layout, given)}
-        return _build(cls, given | parts)
+        sources = (Recipe.of(own["path"], **split_keywords({**given, **own})[0]) for own in inputs)
+        given |= {"kind": kind, "sources": tuple(sources)}
+        return cls(**{each.name: given[each.name] for each in fields(cls) if each.name in given})
 
     def __post_init__(self) -> None:
         if self.report is not None and not self.report.lower().endswith((".html", ".htm")):
@@ -65,18 +63,22 @@ class Request:
             raise UsageError(
                 f"`export_table` gives {self.export_table}, which is not a table's name."
             )
+        if self.item_info_options and not self.item_info:
+            raise UsageError("`item_info_options` are for the item table. Give `item_info` too.")
         if self.has_exports and not self.output:
             raise UsageError("The exports come on top of a folder. Give `output` too.")
 
-    def parts(self, settings: Settings, keep_key: bool = False) -> Parts:
-        """The layout, with the columns that these settings need."""
-        own = {"weight_col": self.weight_col, "value_col": self.value_col}
-        chosen = {n: getattr(settings, n) if own[n] is None else own[n] or None for n in own}
-        return Parts(self.layout, settings.segment_cols, keep_key=keep_key, **chosen)
+    def recipes(self, settings: Settings) -> list[Recipe]:
+        """That of each input, with the columns that these settings need."""
+        columns: dict[str, Any] = {"segment_cols": settings.segment_cols}
+        for name in ("weight_col", "value_col", "customer_col"):
+            own = getattr(self, name)
+            columns[name] = getattr(settings, name) if own is None else own or None
+        return [replace(source, **columns) for source in self.sources]
 
     @property
-    def source(self) -> Source:
-        return self.sources[0] if self.sources else Source(self.result)
+    def source(self) -> Recipe:
+        return self.sources[0] if self.sources else Recipe(self.result)
 
     @property
     def input_paths(self) -> list[str]:
@@ -85,13 +87,19 @@ class Request:
         return list(filter(None, [self.result, *files, *(s.item_names for s in sources)]))
 
     @property
-    def item_table(self) -> Source | None:
-        if self.item_info and self.item_info.startswith(CATALOG):
-            return Source(self.item_info.removeprefix(CATALOG), format="table")
-        return Source(self.item_info, encoding=self.source.encoding) if self.item_info else None
+    def item_table(self) -> Recipe | None:
+        """By default it has the encoding of the baskets."""
+        if not self.item_info:
+            return None
+        if self.item_info.startswith(CATALOG):
+            options = {"format": "table", **self.item_info_options}
+            return for_item_table(self.item_info.removeprefix(CATALOG), options)
+        return for_item_table(
+            self.item_info, {"encoding": self.source.encoding, **self.item_info_options}
+        )
 
     @property
-    def all_sources(self) -> list[Source]:
+    def all_sources(self) -> list[Recipe]:
         return list(filter(None, [*self.sources, self.item_table]))
 
     @property
@@ -101,10 +109,6 @@ class Request:
     @property
     def has_exports(self) -> bool:
         return bool(self.export or self.export_table)
-
-
-def _build(kind: type[T], values: Mapping[str, Any]) -> T:
-    return kind(**{f.name: values[f.name] for f in fields(kind) if f.name in values})
 
 
 def build_settings(values: Mapping[str, Any]) -> Settings:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import MISSING, Field, fields
+from dataclasses import Field
 from typing import Any
 
 import click
@@ -10,14 +10,13 @@ import click
 from fpdist.cli.options.config import CONFIG
 from fpdist.cli.options.request import AUTO, CATALOG, ENGINES
 from fpdist.errors import UsageError, spell
-from fpdist.inputs.layout import Layout
-from fpdist.inputs.options import Source
+from fpdist.inputs.recipe import OPTIONS
 from fpdist.settings import Parameter, Settings
 from fpdist.settings.declare import Declared
 from fpdist.store.ownership import EXPORT_FORMATS
 
 # A repeatable option takes one value each time.
-_PLURAL = re.compile(r"(.*_col|.*_field|option|level|column)s")
+_PLURAL = re.compile(r"(.*_col|.*_field|.*option|level|column)s")
 
 
 def flag(name: str) -> str:
@@ -81,10 +80,9 @@ def _of_parameter(parameter: Parameter) -> click.Option:
 
 
 def _of_field(field: Field[Any]) -> click.Option:
-    help = field.metadata["help"]
-    if field.default is MISSING:
+    help, kind = field.metadata["help"], field.metadata["kind"]
+    if kind is dict:
         return _pairs(field.name, help)
-    kind = type(field.default) if isinstance(field.default, int) else str
     return option(field.name, help, kind, default=field.default, multiple=field.default == ())
 
 
@@ -127,7 +125,7 @@ def of_parameters(group: type[Declared]) -> list[click.Option]:
 
 
 MINING = of_parameters(Settings)
-_READING = [_of_field(f) for f in (*fields(Layout), *fields(Source)) if f.name != "path"]
+_READING = list(map(_of_field, OPTIONS))
 _MIN_BASKETS = option(
     "min_baskets",
     "With fewer baskets than this, fail and leave the earlier result.",
@@ -143,10 +141,11 @@ INPUT = [
         f"The item table, with a row per item: a file, or {CATALOG}NAME in the catalog.",
         metavar="FILE",
     ),
+    _pairs("item_info_options", "A reading option for the item table, such as sheet=Products."),
     _MIN_BASKETS,
 ]
 # A result's letter case, attributes and item table apply to new baskets too.
-NEW_INPUT = without(INPUT, "ignore_case", "columns", "bins", "item_info")
+NEW_INPUT = without(INPUT, "ignore_case", "columns", "bins", "item_info", "item_info_options")
 FILL = option("fill", "Top up the recommendations with best sellers.", bool)
 REPORT = option("report", "Also write an HTML page about the result.", metavar="FILE")
 RUN = [

@@ -1,16 +1,12 @@
 """Choosing where a command runs: in this process, or on Spark."""
 
 import os
-from contextlib import suppress
 
 from fpdist.cli.options.request import LOCAL, SPARK, Request
 from fpdist.engine.machine import free_memory
 from fpdist.engine.uris import scheme_of
 from fpdist.errors import UsageError
-from fpdist.inputs.options import Source
 
-# The memory that a run takes for each byte of its files, with room to spare.
-_GROWTH_OF_LINES, _GROWTH_OF_BASKETS, _GROWTH_OF_COLUMNS = 3, 10, 30
 _SURELY_FITS = 1 << 28
 
 
@@ -44,7 +40,7 @@ def _need(request: Request) -> str | None:
     if any(map(scheme_of, [request.result, request.output, request.report or ""])):
         return "a path that is a URL"
 
-    from fpdist.inputs.reader import needs_spark
+    from fpdist.inputs.engines import needs_spark
 
     return next(filter(None, map(needs_spark, request.all_sources)), None)
 
@@ -64,21 +60,9 @@ def bare_paths_are_local(request: Request) -> bool:
 
 
 def _too_large(request: Request) -> str | None:
-    needed = sum(_memory_for(source, request) for source in request.sources)
+    from fpdist.inputs.engines import memory_for
+
+    needed = sum(map(memory_for, request.sources))
     if needed < _SURELY_FITS or needed < free_memory():
         return None
     return f"an input that may take {needed / 2**30:.1f} GiB, more memory than is free"
-
-
-def _memory_for(source: Source, request: Request) -> int:
-    from fpdist.inputs import files, formats
-
-    with suppress(OSError, ValueError):  # the reader says what is wrong
-        listing = files.LocalListing(source)
-        format = source.format or formats.format_of(listing)
-        if format in (*formats.COLUMNAR, formats.EXCEL):  # these are compressed
-            return listing.size() * _GROWTH_OF_COLUMNS
-        return listing.size() * (
-            _GROWTH_OF_LINES if request.layout.item_col else _GROWTH_OF_BASKETS
-        )
-    return 0

@@ -14,9 +14,10 @@ from fpdist.engine.dataset import Dataset
 from fpdist.engine.files import Files, LocalFiles
 from fpdist.engine.folder import Folder
 from fpdist.engine.uris import scheme_of
-from fpdist.inputs import reader
+from fpdist.inputs import pipeline
 from fpdist.inputs.baskets import Baskets
-from fpdist.inputs.items import Cleaning
+from fpdist.inputs.cleaning import Cleaning
+from fpdist.inputs.engines import needs_spark
 from fpdist.inputs.secrets import redact
 from fpdist.model.item_table import ItemTable
 from fpdist.model.loading import read_model
@@ -93,11 +94,11 @@ class Job:
                 raise not_a_result(request.result)
         if not settings:
             return
-        for source in request.sources:
-            reader.check(source, request.parts(settings), like)
-        if (table := request.item_table) and not reader.needs_spark(table):
-            item_col = request.layout.item_col
-            ItemTable.of(reader.read_table(table), settings, pa.string(), Cleaning(), item_col)
+        for recipe in request.recipes(settings):
+            pipeline.check(recipe, like)
+        if (table := request.item_table) and not needs_spark(table):
+            item_col = request.source.item_col
+            ItemTable.of(pipeline.read_table(table), settings, pa.string(), Cleaning(), item_col)
 
     def check_destinations(self, without: Collection[str] = ()) -> None:
         """Refuse, before any work is done, a folder, a table or a page that may not be replaced.
@@ -121,17 +122,15 @@ class Job:
         """Each input, read `like` a result's or else like the first."""
         request, read = self.request, []
         self.log.stage("open the input")
-        for source in request.sources:
-            baskets = reader.read_baskets(
-                source, request.parts(settings, keep_key), like, self.spark
-            )
+        for recipe in request.recipes(settings):
+            baskets = pipeline.read_baskets(recipe, like, self.spark, keep_key)
             like = like or baskets.description
             read.append(replace(baskets, description=baskets.description | {"engine": self.engine}))
         return read
 
     def read_item_table(self) -> pa.Table | None:
         source = self.request.item_table
-        return reader.read_table(source, self.spark) if source else None
+        return pipeline.read_table(source, self.spark) if source else None
 
     def deliver(self, findings: Findings, read: Sequence[Baskets] = ()) -> None:
         """Write all that was asked for: the folder, its exports and the report.

@@ -6,7 +6,7 @@ private `_jvm` and `_jsparkSession`.
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 from py4j.protocol import Py4JJavaError
@@ -98,6 +98,29 @@ class HadoopFiles:
                 return sorted(status.getPath().getName() for status in system.listStatus(location))
         except FileNotFoundError:
             return []
+
+    def qualified(self, path: str) -> str:
+        """The path or glob with its scheme and host. Unlike `resolve`, it follows no link."""
+        with self._at(path) as (system, location):
+            return str(system.makeQualified(location).toString())
+
+    def status(self, path: str) -> tuple[bool, int] | None:
+        """Whether it is a folder, and its size. None if nothing is there."""
+        with suppress(FileNotFoundError), self._at(path) as (system, location):
+            found = system.getFileStatus(location)
+            return found.isDirectory(), found.getLen()
+        return None
+
+    def statuses(self, folder: str) -> dict[str, tuple[bool, int]]:
+        """The status of each name in a folder."""
+        with self._at(folder) as (system, location):
+            found = system.listStatus(location)
+            return {one.getPath().getName(): (one.isDirectory(), one.getLen()) for one in found}
+
+    def read_range(self, path: str, start: int, size: int) -> bytes:
+        with self._at(path) as (system, location), closing(system.open(location)) as stream:
+            stream.seek(start)
+            return bytes(stream.readNBytes(size))
 
     def read_bytes(self, path: str, limit: int | None = None) -> bytes:
         if local := self.local_path(path):

@@ -8,10 +8,10 @@ from pyspark.sql import types as T
 
 from fpdist.engine.spark.compat import arrow_schema
 from fpdist.engine.spark.dataset import SparkDataset
+from fpdist.inputs import frame_columns as columns
 from fpdist.inputs.baskets import Baskets
 from fpdist.inputs.sequences import nested
 from fpdist.inputs.sequences.nested import TIMES
-from fpdist.inputs.spark import columns
 from fpdist.settings.sequences import SEQUENCE
 
 

@@ -13,8 +13,8 @@ from fpdist.engine.dataset import Dataset
 from fpdist.errors import DataError, UsageError
 from fpdist.inputs import cells
 from fpdist.inputs.baskets import Baskets
-from fpdist.inputs.memory.lists import is_basket, is_missing, list_array, plain_array
 from fpdist.inputs.sequences.times import as_doubles, check_rising, kind_of_times
+from fpdist.inputs.sources.lists import is_basket, is_missing, list_array, plain_array
 from fpdist.settings.sequences import POSITIONS, SEQUENCE
 
 TIMES = "times"
@@ -59,7 +59,7 @@ def _kind_of_lists(kind: pa.DataType, name: str) -> str:
 
 
 def _arranged(rows: pa.Table) -> pa.RecordBatch:
-    times = cells.one_array(rows[TIMES]) if TIMES in rows.column_names else None
+    times = cells.whole(rows[TIMES]) if TIMES in rows.column_names else None
     segments = {name: cells.plain(rows[name]) for name in segments_of(rows).column_names}
     return pa.record_batch(_flattened(cells.plain(rows[SEQUENCE]), times) | segments)
 

@@ -9,7 +9,7 @@ from fpdist.columns import ANTECEDENT, CONSEQUENT, FREQ, ITEM, ITEMS, VALUE
 from fpdist.engine.dataset import Dataset
 from fpdist.engine.folder import Folder
 from fpdist.fpgrowth.merge import Itemsets
-from fpdist.inputs.items import Cleaning
+from fpdist.inputs.cleaning import Cleaning
 from fpdist.measures import ALWAYS, STORED_COUNTS
 from fpdist.model.item_table import ItemTable, resolved
 from fpdist.model.lazy import Lazy

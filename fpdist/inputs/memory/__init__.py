@@ -1,1 +1,0 @@
-"""Data that is already in this process: lists, arrays and tables."""

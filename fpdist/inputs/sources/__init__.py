@@ -1,0 +1,1 @@
+"""From files, tables and data in memory to blocks of rows in Arrow."""

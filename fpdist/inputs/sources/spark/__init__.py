@@ -1,0 +1,1 @@
+"""What only Spark can reach: any file system, a catalog, a database, a DataFrame."""

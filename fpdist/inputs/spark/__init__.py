@@ -1,1 +1,0 @@
-"""What only Spark can do: reach any file system or catalog, and evaluate any condition."""

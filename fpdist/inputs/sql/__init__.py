@@ -1,0 +1,1 @@
+"""Conditions and formulas in Spark SQL, which DuckDB evaluates on both engines."""

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from fpdist import load
 from tests.running import manifest
 
 # Tea and milk are in many baskets together. Gin and tonic have the higher lift, in few.
@@ -68,6 +69,24 @@ def test_a_long_basket_is_cut_short_and_a_filler_stands_out(fpdist, tmp_path):
     said = fpdist("mine", tmp_path / "in.csv", "--min-count=2", "-o", tmp_path / "out")
     assert "as it was read: a, b, c, d, e, f, g, h, i, j, k, l and 2 more." in said
     assert "of the baskets: none (100%), a (0.01%), " in said
+
+
+def test_what_is_not_read_is_counted_by_each_command(fpdist, tmp_path):
+    orders, out = tmp_path / "orders", tmp_path / "out"
+    (orders / "old").mkdir(parents=True)
+    for file in (orders / "march.csv", orders / "old" / "february.csv"):
+        file.write_text("order,item\n1,tea\n1,milk\n1,\n2,tea\n2,\n2,milk\n,jam\n")
+    reading = "--basket-col=order", "--item-col=item", "--min-count=2"
+    for said in (
+        fpdist("mine", orders, *reading, "-o", out),
+        repr(load(out)),
+        fpdist("evaluate", out, orders),
+        fpdist("compare", orders, orders, *reading),
+    ):
+        assert re.search(r"Passed over 1 file or subfolder: \S*old", said)
+        assert "Left out 1 row without a basket." in said
+        assert "Left out 2 rows without an item." in said
+    assert "Passed over 1" in fpdist("recommend", out, orders, "-o", tmp_path / "offers")
 
 
 def test_the_test_says_what_it_assumed(mine):

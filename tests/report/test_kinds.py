@@ -225,3 +225,17 @@ def test_spark_gives_the_same_page_of_a_comparison(comparison, spark, tmp_path):
     write_findings(comparison, Folder(str(tmp_path / "changes")))
     on_spark = page_of_folder(spark_folder(spark, str(tmp_path / "changes")))
     assert on_spark == page_of_findings(comparison)
+
+
+@pytest.mark.slow
+def test_customers_are_shown_and_filter_the_rules(open_html):
+    baskets = [["tea", "milk"]] * 3 + [["jam", "oysters"]] * 4
+    table = pa.table({"items": baskets, "card": [1, 2, 3, 4, 4, 4, 4]})
+    page = open_html(fpdist.mine(table, customer_col="card", min_count=2).report().html)
+    assert sorted(column(page, "Customers")) == ["1", "1", "3", "3"]
+    assert unexplained(page) == []
+    page.fill("[name=customers]", "2")
+    assert sorted(rules(page)) == [("milk", "tea"), ("tea", "milk")]
+    assert sentences(page)[0].endswith("Those were the baskets of 3 customers.")
+    assert [row["customers"] for row in download(page)] == ["3", "3"]
+    assert open_html(fpdist.mine(baskets, min_count=2).report().html).is_hidden("[name=customers]")

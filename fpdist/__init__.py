@@ -14,10 +14,12 @@ if TYPE_CHECKING:
         baskets_from_long,
         baskets_from_one_hot,
     )
+    from fpdist.inputs.sequences.frames import sequences_from_long
     from fpdist.ml.estimator import FPGrowth
     from fpdist.ml.model import FPGrowthModel
     from fpdist.ml.prefix_span import PrefixSpan
     from fpdist.result import Comparison, Result
+    from fpdist.sequence_api import SequenceResult, mine_sequences
     from fpdist.signatures import compare, mine  # those of fpdist.api, with every keyword
 
 # Loaded on first use, so that `mine` never imports PySpark and `--help` imports neither engine.
@@ -27,12 +29,15 @@ _HOMES = {
     "FPGrowthModel": "fpdist.ml.model",
     "PrefixSpan": "fpdist.ml.prefix_span",
     "Result": "fpdist.result",
+    "SequenceResult": "fpdist.sequence_api",
     "baskets_from_attributes": "fpdist.inputs.frames",
     "baskets_from_long": "fpdist.inputs.frames",
     "baskets_from_one_hot": "fpdist.inputs.frames",
     "compare": "fpdist.api",
     "load": "fpdist.api",
     "mine": "fpdist.api",
+    "mine_sequences": "fpdist.sequence_api",
+    "sequences_from_long": "fpdist.inputs.sequences.frames",
     "tree": "fpdist.explain.tree",
 }
 
@@ -45,6 +50,7 @@ __all__ = [
     "LimitError",
     "PrefixSpan",
     "Result",
+    "SequenceResult",
     "UsageError",
     "__version__",
     "baskets_from_attributes",
@@ -53,6 +59,8 @@ __all__ = [
     "compare",
     "load",
     "mine",
+    "mine_sequences",
+    "sequences_from_long",
     "tree",
 ]
 

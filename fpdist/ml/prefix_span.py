@@ -9,8 +9,9 @@ from pyspark.sql import types as T
 from fpdist.columns import ANTECEDENT, CONSEQUENT
 from fpdist.engine.spark.compat import spark_schema
 from fpdist.errors import camel_case, explained
-from fpdist.inputs.sequences.frames import read_frame
-from fpdist.inputs.sequences.nested import TIMES
+from fpdist.inputs.frame_columns import concrete, field
+from fpdist.inputs.sequences.frames import TIMES, from_frame
+from fpdist.inputs.sequences.recipe import SequenceRecipe
 from fpdist.ml.frames import item_table
 from fpdist.ml.params import add_setters, declare_params
 from fpdist.model.sequences import CountedSequences
@@ -79,23 +80,24 @@ class PrefixSpan(Params):
     def _find(self, dataset: DataFrame, name: str) -> DataFrame:
         with explained(_spelling):
             settings = self._settings()
-            needs_times = name == RULES or bool(settings.spans)
-            sequences, pattern_type = read_frame(
-                dataset,
-                self.getSequenceCol(),
-                self.getTimeCol(),
-                settings.segment_cols,
-                needs_times,
+            # Times must rise with the steps, so patterns without gaps are the same without them.
+            uses_times = (name == RULES or settings.spans) and TIMES in dataset.columns
+            recipe = SequenceRecipe(
+                sequence_col=self.getSequenceCol(),
+                time_col=self.getTimeCol() or (TIMES if uses_times else None),
+                segment_cols=settings.segment_cols,
             )
+            given = field(dataset, self.getSequenceCol(), "sequence_col").dataType
+            sequences, pattern_type = from_frame(dataset, recipe), _pattern_type(given)
             item_info = item_table(dataset.sparkSession, self.getItemInfo())
             counted = CountedSequences.of(sequences, settings, item_info=item_info)
             table = counted.mine_once(rules=name == RULES).tables[name]
         fields = spark_schema(table.schema).fields
-        for field in fields[len(settings.segment_cols) :]:
-            field.nullable = False
-            if field.name in (SEQUENCE, ANTECEDENT, CONSEQUENT) and not settings.levels:
-                field.dataType = (
-                    pattern_type.elementType if field.name == CONSEQUENT else pattern_type
+        for each in fields[len(settings.segment_cols) :]:
+            each.nullable = False
+            if each.name in (SEQUENCE, ANTECEDENT, CONSEQUENT) and not settings.levels:
+                each.dataType = (
+                    pattern_type.elementType if each.name == CONSEQUENT else pattern_type
                 )
         batches: Any = table.batches
         if name == PATTERNS:  # MLlib has no support, which is the last column
@@ -115,6 +117,16 @@ class PrefixSpan(Params):
     if TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> Any: ...
+
+
+def _pattern_type(sequences: T.DataType) -> T.ArrayType:
+    """MLlib's patterns have the type of its sequences."""
+    assert isinstance(sequences, T.ArrayType)
+    step = sequences.elementType
+    step = step if isinstance(step, T.ArrayType) else T.ArrayType(step)
+    return T.ArrayType(
+        T.ArrayType(concrete(step.elementType), step.containsNull), sequences.containsNull
+    )
 
 
 def _spelling(option: str) -> str:

@@ -61,7 +61,10 @@ class SequenceSettings(Declared):
         **_SPAN,
     )
     max_gap: str | float | None = declare(
-        None, object, "The most time between neighbouring steps, given like `min_gap`.", **_SPAN
+        None,
+        object,
+        "The most time between neighbouring steps: a duration such as 7d, or a number.",
+        **_SPAN,
     )
     window: str | float | None = declare(
         None, object, "The most time from the first step to the last, like `min_gap`.", **_SPAN

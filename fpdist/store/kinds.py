@@ -132,6 +132,8 @@ SEQUENCES = Kind(
         Table(RULES, _SIDES, ("median_gap",), best_by=(one_way_lead, FREQ)),
     ),
     catalog_prefix="sequential_",
+    result="fpdist.sequence_api:SequenceResult",
+    page="fpdist.present.sequences.page:page_of_sequences",
 )
 
-KINDS = (MINING, EVALUATION, COMPARISON, PARTNERS, SCORING)
+KINDS = (MINING, EVALUATION, COMPARISON, PARTNERS, SCORING, SEQUENCES)

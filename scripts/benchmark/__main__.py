@@ -25,6 +25,7 @@ from scripts.benchmark import (
     trust,
     warm,
 )
+from scripts.benchmark.sequences.commands import sequences
 
 only = click.option("--case", "names", multiple=True, help="Only this case. Repeatable.")
 
@@ -34,6 +35,9 @@ def main() -> None:
     """Print Markdown tables. Unless FPDIST_DATASETS names the public data, data is generated."""
     os.environ["PYSPARK_PYTHON"] = sys.executable
     cases.WORK.mkdir(exist_ok=True)
+
+
+main.add_command(sequences)
 
 
 @main.command("warm")

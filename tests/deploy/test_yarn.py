@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.running import BIN, RETAIL, ROOT, counts, run
+from tests.running import BIN, RETAIL, ROOT, counts, rows, run
 
 pytestmark = pytest.mark.slow
 
@@ -78,3 +78,11 @@ def test_client_mode_through_s3a(servers, submit, datasets, tmp_path):
         *("jobs/mine.py", retail, "-o", f"{home}/out", *THRESHOLDS),
     )
     assert counts(servers.copy(f"{home}/out", tmp_path / "out")) == RETAIL
+
+
+def test_sequences_from_hdfs_to_hdfs(servers, submit, datasets, tmp_path):
+    home = servers.new_folder("hdfs")
+    clicks = servers.copy(datasets / "sequences" / "msnbc.spmf.gz", f"{home}/msnbc.spmf.gz")
+    submit("jobs/sequences.py", clicks, "-o", f"{home}/out", "--min-count=950")
+    freq = [row["freq"] for row in rows(servers.copy(f"{home}/out", tmp_path / "out") / "patterns")]
+    assert (len(freq), sum(freq)) == (4156, 7_443_652)

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from fpdist import DataError, LimitError, PrefixSpan, UsageError
+from fpdist import DataError, LimitError, PrefixSpan, UsageError, sequences_from_long
 from tests.sequences.cases import as_rows, check, random_case, spmf_lists
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:.*not in the data")]
@@ -92,3 +92,16 @@ def test_bad_input_is_refused_in_the_estimators_words(spark):
     with pytest.raises(LimitError, match=r"more than 2 patterns.*maxPatterns"):
         PrefixSpan(maxPatterns=2).findFrequentSequentialPatterns(frame)
     assert PrefixSpan().findFrequentSequentialPatterns(frame.limit(0)).count() == 0
+
+
+def test_events_become_sequences_with_their_times(spark):
+    rows = [(1, 8, "c"), (1, 1, "b"), (1, 1, "a"), (1, 1, "a"), (None, 1, "a"), (2, 3, None)]
+    rows = [(who, datetime(2026, 1, day), item) for who, day, item in rows]
+    events = spark.createDataFrame(rows, "who int, at timestamp, item string")
+    frame = sequences_from_long(events, "who", "at", "item")
+    one, two = sorted(frame.collect())
+    assert (list(map(sorted, one.sequence)), two.sequence) == ([["a", "b"], ["c"]], [[]])
+    assert one.times == [datetime(2026, 1, 1), datetime(2026, 1, 8)]
+    rules = PrefixSpan(maxGap="7d").findSequentialRules(frame).collect()
+    assert [(rule.support, rule.median_gap) for rule in rules] == [(0.5, timedelta(7))] * 3
+    assert PrefixSpan(maxGap="6d").findSequentialRules(frame).count() == 0

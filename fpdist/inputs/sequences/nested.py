@@ -1,140 +1,151 @@
-"""A row per sequence: a list of steps, each of which is an item or a list of items."""
+"""A row per sequence: a list of steps, each an item or a list of items; or a line of SPMF's."""
 
-from collections.abc import Iterable
-from itertools import chain
-from typing import Any
+from dataclasses import dataclass
+from typing import NoReturn
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from fpdist.arrays.baskets import segments_of
 from fpdist.columns import ITEMS, VALUE
-from fpdist.engine.dataset import Dataset
 from fpdist.errors import DataError, UsageError
 from fpdist.inputs import cells
-from fpdist.inputs.baskets import Baskets
-from fpdist.inputs.sequences.times import as_doubles, check_rising, kind_of_times
-from fpdist.inputs.sources.lists import is_basket, is_missing, list_array, plain_array
+from fpdist.inputs.column_names import list_columns
+from fpdist.inputs.rows import Needs, Rows
+from fpdist.inputs.sequences.arranged import (
+    Arranged,
+    ItemCleaner,
+    is_item,
+    segment_columns,
+    segments_in,
+)
+from fpdist.inputs.sequences.recipe import SequenceRecipe
+from fpdist.inputs.sequences.times import TimeReader
 from fpdist.settings.sequences import POSITIONS, SEQUENCE
 
-TIMES = "times"
 END_OF_STEP, END_OF_SEQUENCE = -1, -2  # in SPMF's files
 
 
-def read(
-    rows: Dataset[pa.Table],
-    schema: pa.Schema,
-    segment_cols: tuple[str, ...],
-    description: dict[str, Any],
-) -> Baskets:
-    """From rows with a SEQUENCE, segments, and perhaps TIMES. The `description` names them."""
-    _check_sequences(schema.field(SEQUENCE).type, description["sequence_col"])
-    times = POSITIONS
-    if TIMES in schema.names:
-        times = _kind_of_lists(schema.field(TIMES).type, description["time_col"])
-    empty = _arranged(schema.empty_table())
-    plain = pa.schema((field.name, cells.plain_type(field.type)) for field in empty.schema)
-    description = description | {"times": times}
-    return Baskets(rows.map(_arranged), plain, segment_cols, None, (), None, description)
+def arrange(rows: Rows, recipe: SequenceRecipe) -> Arranged:
+    column, times = _sequence_column(rows, recipe), None
+    if recipe.time_col is not None:
+        name = rows.column(recipe.time_col, "time_col")
+        if not cells.is_list(kind := rows.type_of(name)):
+            raise UsageError(
+                f"The column {name!r} has the type {cells.spelled(kind)}, but beside whole "
+                "sequences `time_col` must hold arrays, with a time for each step. For a row per "
+                "event, give `customer_col` and `item_col` too."
+            )
+        times = TimeReader.of(rows, name)
+    return _arranged(rows, _Flattener(column, times, segment_columns(rows), ItemCleaner.of(rows)))
 
 
-def _check_sequences(kind: pa.DataType, name: str) -> None:
-    item = kind = cells.plain_type(kind)
-    for _ in range(2):
-        item = item.value_type if cells.is_list(item) else item
-    if item == kind or (pa.types.is_nested(item) and not pa.types.is_struct(item)):
+def of_spmf(rows: Rows) -> Arranged:
+    flatten = _Flattener(ITEMS, None, segment_columns(rows), ItemCleaner.of(rows), is_spmf=True)
+    return _arranged(rows, flatten)
+
+
+def _arranged(rows: Rows, flatten: "_Flattener") -> Arranged:
+    times = flatten.times
+    columns = {flatten.column, *flatten.segments, *([times.column] if times else [])}
+    rows.table.require(rows.sources_of(columns) | rows.compared)
+    sequences = rows.scan(columns, Needs(items=[flatten.column])).map(flatten)
+    schema = flatten(rows.schema(columns).empty_table()).schema
+    return Arranged(
+        sequences, schema, flatten.segments, {"times": times.kind if times else POSITIONS}
+    )
+
+
+def _sequence_column(rows: Rows, recipe: SequenceRecipe) -> str:
+    arrays = [name for name in rows.table.arrays if name != recipe.time_col]
+    given = recipe.sequence_col
+    if given is None and not rows.index.matches(SEQUENCE) and len(arrays) != 1:
+        raise UsageError(
+            f"It is not clear where the sequences are. {list_columns(rows.table.names)} For a row "
+            "per event, give `customer_col`, `time_col` and `item_col`. For a column that holds "
+            "whole sequences, give `sequence_col`."
+        )
+    usual = SEQUENCE if rows.index.matches(SEQUENCE) or not arrays else arrays[0]
+    name = rows.column(given or usual, "sequence_col")
+    kind = rows.type_of(name)
+    step = kind.value_type if cells.is_list(kind) else None
+    if step is None or not is_item(step.value_type if cells.is_list(step) else step):
         raise UsageError(
             f"The column {name!r} has the type {cells.spelled(kind)}, but a sequence must be an "
             "array of steps, each an array of items such as text or numbers."
         )
+    return name
 
 
-def _kind_of_lists(kind: pa.DataType, name: str) -> str:
-    if not cells.is_list(kind):
-        raise UsageError(
-            f"The column {name!r} has the type {cells.spelled(kind)}, but beside whole sequences "
-            "`time_col` must hold arrays, with a time for each step."
-        )
-    return kind_of_times(kind.value_type, name)
+@dataclass(frozen=True)
+class _Flattener:
+    """From a block of rows to the miner's columns."""
+
+    column: str
+    times: TimeReader | None
+    segments: tuple[str, ...]
+    clean: ItemCleaner
+    is_spmf: bool = False
+
+    def __call__(self, block: pa.Table) -> pa.Table:
+        sequences = cells.whole(block[self.column])
+        sequences = _spmf_steps(sequences) if self.is_spmf else sequences
+        lengths, items = cells.lengths_of(sequences), sequences.flatten()
+        if self.times:
+            times = _step_times(self.times, cells.whole(block[self.times.column]), lengths)
+        else:
+            times = np.arange(len(items), dtype=np.float64)  # only their differences matter
+        if cells.is_list(items.type):
+            sizes, items = cells.lengths_of(items), items.flatten()
+            times = np.repeat(times, sizes)
+            lengths = np.diff(np.append(0, sizes.cumsum())[np.append(0, lengths.cumsum())])
+        nulls = sequences.is_null() if sequences.null_count else None
+        columns = {
+            ITEMS: cells.lists_of(lengths, self.clean(items), nulls),
+            VALUE: cells.lists_of(lengths, pa.array(times), nulls),
+        }
+        return pa.table(columns | segments_in(block, self.segments))
 
 
-def _arranged(rows: pa.Table) -> pa.RecordBatch:
-    times = cells.whole(rows[TIMES]) if TIMES in rows.column_names else None
-    segments = {name: cells.plain(rows[name]) for name in segments_of(rows).column_names}
-    return pa.record_batch(_flattened(cells.plain(rows[SEQUENCE]), times) | segments)
-
-
-def _flattened(sequences: pa.Array, times: pa.Array | None) -> dict[str, pa.Array]:
-    """The miner's columns. `times` has a list beside each sequence; else positions are used."""
-    lengths, steps = cells.lengths_of(sequences), sequences.flatten()
-    if times is None:
-        step_times = np.arange(len(steps), dtype=np.float64)  # only their differences matter
-    else:
-        step_times = _step_times(times, lengths)
-    items = steps
-    if cells.is_list(steps.type):
-        sizes, items = cells.lengths_of(steps), steps.flatten()
-        step_times = np.repeat(step_times, sizes)
-        lengths = np.diff(np.append(0, sizes.cumsum())[np.append(0, lengths.cumsum())])
-    nulls = sequences.is_null() if sequences.null_count else None
-    return {
-        ITEMS: cells.lists_of(lengths, items, nulls),
-        VALUE: cells.lists_of(lengths, pa.array(step_times), nulls),
-    }
-
-
-def _step_times(times: pa.Array, steps: cells.Numbers) -> cells.Numbers:
-    given = cells.lengths_of(times)
-    if (rows := np.flatnonzero(given != steps)).size:
+def _step_times(read: TimeReader, lists: pa.Array, steps: cells.Numbers) -> cells.Numbers:
+    """`steps` has the number of steps of each sequence."""
+    given, written = cells.lengths_of(lists), lists.flatten()
+    for row in np.flatnonzero(given != steps)[:1]:
         raise DataError(
-            f"A sequence has {steps[rows[0]]:,} steps and {given[rows[0]]:,} times, but each step "
-            "must have one time."
+            f"A sequence has {steps[row]:,} steps and {given[row]:,} times, but each step must "
+            "have one time."
         )
-    check_rising(times.flatten(), steps)
-    return np.asarray(as_doubles(times.flatten()))
-
-
-def of_python(sequences: Iterable[Any]) -> pa.Array:
-    """None is no sequence, and an empty step. A step of several items is any collection."""
-    rows = list(sequences)
-    if not set(map(type, rows)) <= {list, tuple}:
-        rows = list(map(_steps_of, rows))
-    lengths = np.fromiter((len(row or ()) for row in rows), np.int64, len(rows))
-    steps = list(chain.from_iterable(filter(None, rows)))
-    examples = dict(zip(map(type, steps), steps, strict=True)).values()
-    are_lists = [is_basket(step) for step in examples if step is not None]
-    if any(are_lists) and not all(are_lists):
-        steps = [step if is_basket(step) else [step] for step in steps]
-    values = list_array(steps) if any(are_lists) else plain_array(steps)
-    return cells.lists_of(lengths, values, pa.array([row is None for row in rows], pa.bool_()))
-
-
-def _steps_of(sequence: Any) -> list[Any] | None:
-    if is_missing(sequence):
-        return None
-    if not is_basket(sequence) or isinstance(sequence, set | frozenset):
+    if (doubles := read(written)).null_count:
+        raise DataError("A step's time is missing. Give each step one, or leave the step out.")
+    times, sequence = np.asarray(doubles), np.repeat(np.arange(len(steps)), steps)
+    for at in np.flatnonzero((np.diff(times) <= 0) & (np.diff(sequence) == 0))[:1]:
         raise DataError(
-            f"A sequence must be a list of steps in order, but one is the "
-            f"{type(sequence).__name__} {sequence!r:.100}. Give a list of lists, such as "
-            "[['tea', ['milk', 'jam']], ['tea', 'milk']]."
+            f"The times of a sequence must rise, but {written[at + 1]} follows {written[at]}. Sort "
+            "the steps, and make those of one time one step."
         )
-    return sequence.tolist() if isinstance(sequence, np.ndarray) else list(sequence)
+    return times
 
 
-def of_spmf(lines: pa.Array) -> pa.Array:
-    """From the numbers of each line of an SPMF file, in which -1 ends a step, and -2 the line."""
-    numbers, lengths = np.asarray(lines.flatten()), cells.lengths_of(lines)
-    last = lengths.cumsum()[lengths > 0] - 1
-    is_last = np.zeros(len(numbers), bool)
-    is_last[last] = True
-    wrong = (is_last != (numbers == END_OF_SEQUENCE)) | (numbers < END_OF_SEQUENCE)
-    if wrong.any():
-        line = lines[int(np.searchsorted(lengths.cumsum(), wrong.argmax(), side="right"))]
-        raise DataError(
-            f"The line '{' '.join(map(str, line.as_py())):.100}' is no sequence in SPMF's format, "
-            "such as '1 2 -1 3 -1 -2', where -1 ends a step and -2 the line."
-        )
+def _spmf_steps(lines: pa.Array) -> pa.Array:
+    """From the words of each line to its steps."""
+    words, lengths = cells.encoded(lines.flatten()), cells.lengths_of(lines)
+    is_number = pc.match_substring_regex(words.dictionary, r"^(-1|-2|[0-9]{1,18})$")
+    not_a_number = END_OF_SEQUENCE - 1
+    known = pc.if_else(is_number, words.dictionary, str(not_a_number)).cast(pa.int64())
+    numbers, last = np.asarray(known.take(words.indices)), lengths.cumsum() - 1
+    is_wrong = numbers <= END_OF_SEQUENCE
+    is_wrong[last] = numbers[last] != END_OF_SEQUENCE
+    if is_wrong.any():
+        _refuse_line(lines[int(np.searchsorted(last, is_wrong.argmax()))].as_py())
     # The -2 ends a step too, which is empty unless the last -1 was left out.
-    ends = np.flatnonzero(numbers < 0)
+    ends = np.flatnonzero(numbers <= END_OF_STEP)
     steps = cells.lists_of(np.diff(ends, prepend=-1) - 1, pa.array(numbers[numbers >= 0]))
     return cells.lists_of(np.diff(np.searchsorted(ends, last), prepend=-1), steps)
+
+
+def _refuse_line(words: list[str]) -> NoReturn:
+    raise DataError(
+        f"The line {' '.join(words)[:200]!r} is no sequence in SPMF's format, such as "
+        "'1 2 -1 3 -1 -2', where -1 ends a step and -2 the line. For a table with a row per event, "
+        "give `customer_col`, `time_col` and `item_col`."
+    )

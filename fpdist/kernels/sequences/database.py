@@ -11,6 +11,8 @@ from fpdist.kernels.itemsets import Array, Packed
 from fpdist.kernels.jit import as_int, kernel, subroutine
 from fpdist.kernels.sequences.codes import item_of, opens_step
 
+ROUNDING = 2.0**-51  # the relative error of a difference of doubles, at most
+
 # A database's steps are numbered from 0, and one more ends the last one's cells.
 STEP = np.dtype(
     [
@@ -64,14 +66,21 @@ def lay_out(
             follow = max(follow, step + 1)
             if len(times):
                 now = out.times[step]
-                while follow < size and out.times[follow] - now < min_gap:
+                while follow < size and _excess(now, out.times[follow], min_gap) < 0:
                     follow += 1
-                while until < size and out.times[until] - now <= max_gap:
+                while until < size and _excess(now, out.times[until], max_gap) <= 0:
                     until += 1
-                while limit < size and out.times[limit] - now <= window:
+                while limit < size and _excess(now, out.times[limit], window) <= 0:
                     limit += 1
             steps[step].follow, steps[step].until, out.limits[step] = follow, until, limit
     out.first_steps[len(sequences.counts)], steps[size].cell = size, len(sequences.items)
+
+
+@subroutine
+def _excess(first: float, second: float, bound: float) -> float:
+    """By how much a gap passes a bound. Decimals are rounded, so 0.4 - 0.1 must count as 0.3."""
+    excess, rounding = second - first - bound, (abs(first) + abs(second)) * ROUNDING
+    return 0.0 if abs(excess) <= min(rounding, 0.25) else excess  # whole times are exact
 
 
 @subroutine

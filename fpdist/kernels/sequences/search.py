@@ -92,9 +92,21 @@ def search(
         if reported:
             _report(pattern[:length], frame.freq, state.reported, out.patterns)
             if goal.rules:
-                before = item_of(pattern[depth - 1]) if goal.earliest_only else -1
-                least, row = goal.min_confidence, state.reported
-                _measure(database, steps, occurrences, frame, least, before, scratch, row, out)
+                row, base = state.reported, frame.antecedent_freq
+                out.antecedent_freq[row] = 0
+                if base and frame.freq / base >= goal.min_confidence:
+                    before = item_of(pattern[depth - 1]) if goal.earliest_only else -1
+                    gaps.measure(
+                        database,
+                        steps,
+                        occurrences,
+                        frame,
+                        before,
+                        goal.has_min_gap,
+                        scratch,
+                        row,
+                        out,
+                    )
             state.reported += 1
             goal.quotas[root.segment] -= 1
         if not grows:
@@ -329,25 +341,3 @@ def _report(pattern: Array, freq: int, row: int, out: Packed) -> None:
     for place in range(len(pattern)):
         codes[place] = pattern[place]
     out.offsets[row + 1], out.counts[row] = out.offsets[row] + len(pattern), freq
-
-
-@subroutine
-def _measure(
-    database: Database,
-    steps: Array,
-    occurrences: Array,
-    frame: Any,
-    min_confidence: float,
-    item_before: int,
-    scratch: Scratch,
-    row: int,
-    out: Found,
-) -> None:
-    """A pattern's reverse occurs in a sequence just if the pattern occurs in its mirror image."""
-    out.antecedent_freq[row] = 0
-    if frame.antecedent_freq and frame.freq / frame.antecedent_freq >= min_confidence:
-        firsts, count = scratch.supporters, frame.freq
-        out.antecedent_freq[row] = frame.antecedent_freq
-        out.reverse_freq[row] = first_in_each_sequence(steps, occurrences, firsts) - count
-        gaps.last_gaps(database, steps, occurrences, firsts[:count], item_before, scratch.gaps)
-        out.median_gap[row] = gaps.median(scratch.gaps[:count])

@@ -1,0 +1,1 @@
+"""Sequential patterns and rules for people to read: the summary, the display and the report."""

@@ -1,0 +1,1 @@
+"""Sequential patterns: beside other miners, under each option, and at scale."""

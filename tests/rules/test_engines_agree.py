@@ -20,6 +20,7 @@ def sales(seed, together):
         {
             "items": baskets,
             "paid": [[item / 4 for item in items] for items in baskets],
+            "shopper": [rng.choice([None, rng.randrange(900)]) for _ in baskets],
             "store": [rng.choice(["north", None]) for _ in baskets],
         }
     )
@@ -32,6 +33,7 @@ def answers(engine):
         "levels": ["sku", "kind"],
         "segment_cols": ["store"],
         "value_col": "paid",
+        "customer_col": "shopper",
         "min_count": 10,
         "min_confidence": 0.3,
     }

@@ -8,6 +8,7 @@ import time
 from importlib import import_module
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 
 import fpdist
@@ -20,6 +21,8 @@ def test_each_kernel_is_compiled_for_one_signature_only():
     baskets = [list(range(start, start + 70)) for start in range(4)]
     fpdist.mine(baskets, min_count=1, target="maximal", measures="p_value").rules.validate()
     fpdist.mine(baskets, min_count=1, max_length=2, prune_redundant=True).recommend([1])
+    table = pa.table({"items": baskets, "shopper": [1, 1, 2, None]})
+    fpdist.mine(table, customer_col="shopper", max_length=2, significance=1).evaluate(table[1:])
     modules = [
         import_module(f"fpdist.kernels.{m.name}") for m in pkgutil.iter_modules(kernels.__path__)
     ]

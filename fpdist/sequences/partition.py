@@ -12,13 +12,20 @@ from functools import partial
 import numpy as np
 
 from fpdist.arrays.baskets import BasketBlock
-from fpdist.arrays.dictionary import ItemDictionary
 from fpdist.engine.dataset import Broadcast, Dataset, Routed
 from fpdist.errors import LimitError
 from fpdist.fpgrowth.count import Counted
 from fpdist.fpgrowth.partition import Groups
 from fpdist.kernels.itemsets import Array
-from fpdist.sequences.arrays import PatternArray, RuleColumns, item_numbers, items_of, open_steps
+from fpdist.kernels.sequences.shard import add_suffix_sizes
+from fpdist.sequences.arrays import (
+    PatternArray,
+    RuleColumns,
+    SequenceArray,
+    item_numbers,
+    items_of,
+    open_steps,
+)
 from fpdist.sequences.prefixes import EMPTY_PATTERN, PrefixTree
 from fpdist.sequences.searcher import BYTES_PER_EVENT, Query, included
 from fpdist.sequences.survey import Survey, survey
@@ -30,6 +37,8 @@ GROUPS_PER_THREAD = 3  # threads take the next group as they finish, which evens
 WORK_PER_GROUP = 1e5  # less is not worth a group
 # A very long sequence holds most items, but a group gets it only once, so it counts as this long.
 LONG_SEQUENCE = 10_000
+LARGE_PREFIX = 0.25  # of a group
+LONGER_HOLDERS = 2  # the sequences that hold a longer prefix may be so many times as long
 
 
 @dataclass(frozen=True)
@@ -51,38 +60,74 @@ def partition(counted: Counted, query: Query, caution: float = 1) -> Partitionin
     """With more `caution`, groups are planned to be that many times smaller than they may be."""
     blocks, totals, settings = counted.baskets, counted.totals, query.settings
     capacity = blocks.memory_budget(settings.of_items) / BYTES_PER_EVENT
-    room = capacity / caution / (2 if query.rules else 1)  # rules need the mirrored sequences too
-    tree = PrefixTree.of_items(query.dictionary)
-    prefixes, surveys = np.arange(len(tree)), list[Survey]()
+    room, tree = capacity / caution, PrefixTree.of_items(query.dictionary)
+    most_groups = blocks.cores * (GROUPS_PER_THREAD if blocks.shares_memory else 1)
 
-    if math.sqrt(2 * totals.pairs * totals.rows) <= room:  # at least the number of events
-        base = tree.freq * totals.items / max(totals.rows, 1)
-        # A common prefix has more sequences to read, and more patterns to read them for.
-        work = base * np.sqrt(tree.freq / query.dictionary.min_count[query.dictionary.segment])
-        most = blocks.cores * (GROUPS_PER_THREAD if blocks.shares_memory else 1)
-        groups = settings.num_partitions or int(np.clip(work.sum() // WORK_PER_GROUP, 1, most))
-        parts = (2 * groups * work / max(work.sum(), 1)).clip(1, groups)
+    most_events = math.sqrt(2 * totals.pairs * totals.rows)
+    if most_events * (2 if query.rules else 1) <= room:  # rules need the mirror images too
+        prefixes, surveys = np.arange(len(tree)), list[Survey]()
+        work = _work(tree.freq * totals.items / max(totals.rows, 1), tree, prefixes, query)
+        wanted = int(np.clip(work.sum() // WORK_PER_GROUP, 1, most_groups))
+        groups = _by_work(prefixes, work, min(settings.num_partitions or wanted, MOST_GROUPS))
     else:
-        sizes = _events_by_item(blocks, query.dictionary)
-        while len(heavy := prefixes[sizes[prefixes] > room]):
-            _check_few(len(surveys) + len(heavy))
-            for found in survey(blocks, query, tree, heavy):
-                freq = found.extensions.counts
-                sizes = np.append(sizes, sizes[found.node] * freq / tree.freq[found.node])
-                tree = tree.with_children(found.node, found.extensions.lasts, freq)
-                surveys.append(found)
-            prefixes = np.setdiff1d(np.arange(len(tree)), [found.node for found in surveys])
-        work, parts = sizes[prefixes], np.ones(len(prefixes))
-        groups = max(settings.num_partitions or blocks.cores, math.ceil(work.sum() / room))
+        tree, sizes, surveys = _without_heavy_prefixes(blocks, query, tree, room)
+        prefixes = np.setdiff1d(np.arange(len(tree)), [found.node for found in surveys])
+        work = _work(sizes[prefixes], tree, prefixes, query)
+        least = min(settings.num_partitions or blocks.cores, MOST_GROUPS)
+        groups = _by_size(prefixes, sizes[prefixes] / room, work, least)
+    heavy = _patterns_of(surveys, tree, query)
+    return Partitioning(query, tree, groups, heavy, totals.checksum, capacity)
 
-    groups = min(groups, MOST_GROUPS)
+
+def _work(events: Array, tree: PrefixTree, prefixes: Array, query: Query) -> Array:
+    """A common prefix has more sequences to read, and more patterns to read them for."""
+    min_count = query.dictionary.min_count[query.dictionary.segment[items_of(tree.code[prefixes])]]
+    work: Array = events * np.sqrt(tree.freq[prefixes] / min_count)
+    return work
+
+
+def _parts(work: Array, groups: int) -> Array:
+    """Among how many of so many groups each prefix's search is divided."""
+    parts: Array = (2 * groups * work / max(work.sum(), 1)).clip(1, groups).astype(np.int64)
+    return parts
+
+
+def _by_work(prefixes: Array, work: Array, groups: int) -> Groups:
+    """Where any group could hold all the sequences."""
     first = (np.cumsum(work) - work) * groups * PIECES / max(work.sum(), 1)
-    assigned = Groups.of(
-        prefixes, first.astype(np.int64), parts.clip(max=groups).astype(np.int64), groups
-    )
-    return Partitioning(
-        query, tree, assigned, _patterns_of(surveys, tree, query), totals.checksum, capacity
-    )
+    return Groups.of(prefixes, first.astype(np.int64), _parts(work, groups), groups)
+
+
+def _by_size(prefixes: Array, fill: Array, work: Array, least: int) -> Groups:
+    """Groups that each fit a worker, of whose room each prefix would `fill` a share, at most 1.
+
+    A large prefix, or each part of it, has a group to itself. The others share groups in turn.
+    """
+    load = np.maximum(fill, work * least / max(work.sum(), 1))
+    is_large, parts = load > LARGE_PREFIX, _parts(work, least)
+    own_groups, small = np.where(is_large, parts, 0), np.where(is_large, 0, load)
+    shared = own_groups.sum() + (np.cumsum(small) - small) // (1 - LARGE_PREFIX)
+    first = np.where(is_large, np.cumsum(own_groups) - own_groups, shared).astype(np.int64)
+    return Groups.of(prefixes, first, parts, int((first + parts).max(initial=1)))
+
+
+def _without_heavy_prefixes(
+    blocks: Dataset[BasketBlock], query: Query, tree: PrefixTree, room: float
+) -> tuple[PrefixTree, Array, list[Survey]]:
+    """The tree, grown until each leaf's events fit the room; those events; and its inner nodes."""
+    sizes, surveys = _events_by_item(blocks, query), list[Survey]()
+    heavy = np.flatnonzero(sizes > room)
+    while len(heavy):
+        _check_few(len(surveys) + len(heavy))
+        first_new = len(tree)
+        for found in survey(blocks, query, tree, heavy):
+            freq = found.extensions.counts
+            share = np.minimum(LONGER_HOLDERS * freq / tree.freq[found.node], 1)
+            sizes = np.append(sizes, sizes[found.node] * share)
+            tree = tree.with_children(found.node, found.extensions.lasts, freq)
+            surveys.append(found)
+        heavy = first_new + np.flatnonzero(sizes[first_new:] > room)
+    return tree, sizes, surveys
 
 
 def _check_few(heavy: int) -> None:
@@ -93,24 +138,24 @@ def _check_few(heavy: int) -> None:
         )
 
 
-def _events_by_item(blocks: Dataset[BasketBlock], dictionary: ItemDictionary) -> Array:
-    """For each item, the events in the sequences that have it."""
-    shares = blocks.map_partitions(partial(_count_events, blocks.broadcast(dictionary)))
+def _events_by_item(blocks: Dataset[BasketBlock], query: Query) -> Array:
+    """For each item, the events that its group would be sent for it."""
+    shares = blocks.map_partitions(partial(_count_events, blocks.broadcast(query)))
     (sizes,) = shares.shuffle(1, ordered=False).map_partitions(lambda some: [sum(some)]).collect()
-    return np.zeros(len(dictionary)) + sizes
+    events: Array = np.zeros(len(query.dictionary)) + sizes
+    return events
 
 
 def _count_events(
-    dictionary: Broadcast[ItemDictionary], blocks: Iterator[BasketBlock]
+    shared: Broadcast[Query], blocks: Iterator[BasketBlock]
 ) -> Iterator[Routed[Array]]:
-    sizes = np.zeros(len(dictionary.value))
+    query = shared.value
+    sizes, whole = np.zeros(len(query.dictionary), np.int64), query.settings.target == "closed"
     for block in blocks:
-        assert block.lines
-        numbers, lines = item_numbers(block, dictionary.value), block.lines.baskets
-        lengths = lines.sums(numbers[lines.items] >= 0).clip(max=LONG_SEQUENCE)
-        sizes[numbers[numbers >= 0]] += block.tid_lists.sums(lengths[block.tid_lists.items])[
-            numbers >= 0
-        ]
+        numbers = item_numbers(block, query.dictionary)
+        for mirrored in (False, True) if query.rules else (False,):
+            codes = SequenceArray.of(block, numbers, mirrored).codes
+            add_suffix_sizes(codes.packed, whole, LONG_SEQUENCE, np.zeros_like(sizes), sizes)
     yield Routed(0, sizes)
 
 

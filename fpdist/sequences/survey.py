@@ -16,7 +16,7 @@ from fpdist.arrays.itemsets import ItemsetArray
 from fpdist.engine.dataset import Broadcast, Dataset, Routed
 from fpdist.kernels.itemsets import Array
 from fpdist.sequences.arrays import NO_TIMES, SequenceArray, item_numbers, items_of, open_steps
-from fpdist.sequences.prefixes import PrefixTree
+from fpdist.sequences.prefixes import EMPTY_PATTERN, PrefixTree
 from fpdist.sequences.searcher import Query, Searcher
 
 
@@ -59,7 +59,7 @@ def _search_block(
     query, tree = shared.value
     numbers = item_numbers(block, query.dictionary)
     forward = Searcher(query, SequenceArray.of(block, numbers), len(block.weights))
-    if query.rules:
+    if query.rules and (tree.parent[nodes] != EMPTY_PATTERN).any():  # a single item is no rule
         mirrored = Searcher(query, SequenceArray.of(block, numbers, True), len(block.weights))
     for index, node in enumerate(nodes):
         pattern = tree.patterns(nodes[index : index + 1]).items

@@ -48,3 +48,18 @@ def suffixes(
                 out_times[size] = times[place]
             size += 1
         out.offsets[index + 1] = size
+
+
+@kernel
+def add_suffix_sizes(sequences: Packed, whole: bool, most: int, seen: Array, sizes: Array) -> None:
+    """To each item, add what `suffixes` would copy for it, up to `most` of one sequence.
+
+    `seen` has a zero for each item.
+    """
+    for row in range(len(sequences.counts)):
+        start, end = sequences.offsets[row], sequences.offsets[row + 1]
+        for place in range(start, end):
+            item = item_of(sequences.items[place])
+            start = place if opens_step(sequences.items[place]) and not whole else start
+            sizes[item] += min(end - start, most) * (seen[item] <= row)
+            seen[item] = row + 1

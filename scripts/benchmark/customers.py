@@ -45,7 +45,7 @@ def costs(engine_name: str, baskets: int, worker_memory_mb: int, repeats: int) -
         fit = partial(engine.fit, engine.read(folder), **options)
         return seconds(fit, repeats), seconds(partial(fit, customer_col="shopper"), repeats)
 
-    times(with_customers(50_000, 0, 0), 1)  # to warm up
+    times(with_customers(baskets, 0, 0), 1)  # to warm up every worker
     for name, shares in SHAPES.items():
         smaller = None
         for size in (baskets, 10 * baskets):

@@ -2,7 +2,8 @@
 
 Its product table goes beside it, as products.csv. Some items really go together, large baskets
 hold a bit of everything, and two habits change halfway through the eight weeks. Most orders have a
-loyalty card, and one regular's odd taste looks like a rule.
+loyalty card, and one regular's odd taste looks like a rule. Those who buy a coffee machine often
+come back for pods.
 """
 
 import csv
@@ -38,13 +39,14 @@ PRODUCTS = {
         "frozen": {"frozen pizza": 3.5, "ice cream": 3.9},
     },
     "drinks": {
-        "hot drinks": {"coffee": 2.9, "tea": 2.4},
+        "hot drinks": {"coffee": 2.9, "tea": 2.4, "coffee pods": 4.8},
         "soft drinks": {"water": 0.8, "orange juice": 2.2, "tonic water": 1.4},
         "alcohol": {"beer": 5.0, "red wine": 8.5, "gin": 18.0},
     },
     "household": {
         "baby": {"nappies": 7.5, "baby wipes": 1.9},
         "home": {"toilet paper": 4.0, "soap": 1.4, "batteries": 4.5, "newspaper": 2.0},
+        "appliances": {"coffee machine": 49.0},
     },
 }
 TABLE = [
@@ -79,19 +81,24 @@ WEEKLY_SHOPS = 0.15
 CARDS, WITH_A_CARD = 3_000, 0.7
 # One customer comes twice a day for the same two things. Others buy each now and then.
 REGULAR, HABIT, VISITS, NOW_AND_THEN = "C0001", ("oysters", "marmalade"), 2 * DAYS, 0.002
+# A machine comes with pods for a week. After that, its owner may buy more on each visit.
+MACHINE, PODS, PODS_LAST = "coffee machine", "coffee pods", timedelta(days=7)
+BUYS_A_MACHINE, OWNER_BUYS_PODS, OTHER_BUYS_PODS = 0.03, 0.5, 0.005
 
-OTHERS = [item for item in PRICES if item not in (*POPULAR, *HABIT)]
+OTHERS = [item for item in PRICES if item not in (*POPULAR, *HABIT, MACHINE, PODS)]
 WEIGHTS = [4 / (place + 3) for place in range(len(POPULAR))] + [0.06] * len(OTHERS)
 
 
 def rows(chance: random.Random) -> Iterator[tuple[object, ...]]:
     visits = {visit * ORDERS // VISITS for visit in range(VISITS)}
+    machine_bought: dict[str, date] = {}
     for order in range(ORDERS):
         day = FIRST_DAY + timedelta(days=order * DAYS // ORDERS)
         if order in visits:
             customer, store, items = REGULAR, STORES[0], [*HABIT]
         else:
             customer, store, items = card(chance), chance.choice(STORES), basket(chance, day)
+            items += machine_or_pods(chance, customer, day, machine_bought)
         for item in dict.fromkeys(items):
             quantity = chance.choices((1, 2, 3), (8, 3, 1))[0]
             yield 10_001 + order, day, store, customer, item, quantity, f"{PRICES[item]:.2f}"
@@ -111,6 +118,19 @@ def basket(chance: random.Random, day: date) -> list[str]:
         if chance.random() < share:
             items += [item for item, odds in errand.items() if chance.random() < odds]
     return items + [item for item in HABIT if chance.random() < NOW_AND_THEN]
+
+
+def machine_or_pods(
+    chance: random.Random, customer: str, day: date, machine_bought: dict[str, date]
+) -> list[str]:
+    """A new machine's day is noted in `machine_bought`, under its customer's card."""
+    if customer in machine_bought:
+        has_run_out = day >= machine_bought[customer] + PODS_LAST
+        return [PODS] if has_run_out and chance.random() < OWNER_BUYS_PODS else []
+    if customer and chance.random() < BUYS_A_MACHINE:
+        machine_bought[customer] = day
+        return [MACHINE]
+    return [PODS] if chance.random() < OTHER_BUYS_PODS else []
 
 
 def write(path: Path, header: str, lines: Iterable[tuple[object, ...]]) -> None:

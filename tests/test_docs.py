@@ -14,15 +14,41 @@ def examples(page, language):
     )
 
 
+def words_by_line(text):
+    return {tuple(line.split()) for line in text.splitlines()}
+
+
 def test_the_reference_follows_the_declarations():
     page = reference.PAGE.read_text("utf-8")
     assert all(table in page for table in reference.tables()), "run python scripts/reference.py"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_the_readme_lists_every_page_and_the_guides_are_short():
+    manual = PAGES[0].read_text("utf-8").partition("### To read")[2]
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in manual] == []
+    guides = re.findall(r"\((docs/.*?)\)", manual.partition("### To look up")[0])
+    assert sum(len((ROOT / guide).read_text("utf-8").split()) for guide in guides) < 5000
+
+
+def test_the_architecture_names_files_that_exist():
+    page = (ROOT / "docs" / "architecture.md").read_text("utf-8")
+    folders = [ROOT / name for name in ("fpdist", "scripts", "tests")]
+    files = [path.as_posix() for folder in folders for path in folder.rglob("*.py")]
+    named = set(re.findall(r"[\w/]+\.py\b", page))
+    assert [name for name in named if not any(f.endswith(f"/{name}") for f in files)] == []
 
 
 @pytest.mark.slow
@@ -30,22 +56,14 @@ def test_the_examples_run(tmp_path):
     (tmp_path / "scripts").symlink_to(ROOT / "scripts")
     names = "tutorial", "python", "business", "recommenders"
     pages = [*(ROOT / "docs" / f"{name}.md" for name in names), PAGES[0]]
-    steps = [run("bash", "-ec", step, cwd=tmp_path) for step in examples(pages[0], "sh")]
-    _, first, bundles, checked, changes = steps
-    assert "Read 20,000 baskets" in first
-    mined = {(*r["antecedent"], *r["consequent"]): r for r in rows(tmp_path / "out/first/rules")}
-    assert mined["bread", "milk", "potatoes"]["lift"] > 2
-    assert mined["bread", "milk", "potatoes"]["adjusted_lift"] == pytest.approx(1, abs=0.1)
+    steps = examples(pages[0], "sh")
+    for step, shown in zip(steps, examples(pages[0], "text"), strict=True):
+        printed = run("bash", "-ec", step, cwd=tmp_path)
+        assert words_by_line(shown) - words_by_line(printed) == set()
 
-    assert re.search(r"─\s+tonic water +gin ", bundles)
-    errands = [set(errand) for _, errand in sample.ALWAYS + sample.BEFORE] + [{*sample.HABIT}]
-    for rule in (found := rows(tmp_path / "out/bundles/rules")):
+    errands = [set(errand) for _, errand in sample.ALWAYS + sample.BEFORE]
+    for rule in rows(tmp_path / "out/bundles/rules"):  # so the regular's habit is not among them
         assert any({*rule["antecedent"], *rule["consequent"]} <= errand for errand in errands)
-    assert len(found) / 2 < int(re.search(r"or more: (\d+)", checked)[1]) < len(found)
-
-    moved = re.findall(r"with (.*?)(?:, those with (.*?))? went", changes)
-    assert {("coffee", "croissant"), ("cream, strawberries", "")} <= set(moved)
-    assert all(re.search("croissant|strawberries|cream", str(change)) for change in moved)
 
     code = [block for page in pages for block in examples(page, "python")]
     run("python", "-c", "\n".join(code), cwd=tmp_path)

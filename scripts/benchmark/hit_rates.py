@@ -1,4 +1,4 @@
-"""The hit rates of docs/recommenders.md: python -m scripts.benchmark.hit_rates FOLDER."""
+"""The hit rates of docs/benchmark.md: python -m scripts.benchmark.hit_rates FOLDER."""
 
 import sys
 from pathlib import Path

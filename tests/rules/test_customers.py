@@ -65,8 +65,7 @@ def linked_rows():
     return [(items, "ab"[n % 2], 1 + n % 3, shoppers[n]) for n, items in enumerate(baskets)]
 
 
-@pytest.mark.usefixtures("tiny_blocks")
-@settings(max_examples=15)
+@settings(max_examples=20)
 @given(cases(), st.sampled_from([None, 2, 4]), budgets)
 def test_customers_under_any_options_with_save_and_load(case, least, budget):
     rows, options = case
@@ -102,6 +101,7 @@ def test_significance_by_customer_is_the_documented_test(engine, budget):
     assert ("a", (5,), (6,)) in by_basket - wanted
 
 
+@pytest.mark.usefixtures("tiny_blocks")
 @pytest.mark.parametrize("with_customers", [False, True])
 @pytest.mark.parametrize("options", [{"max_length": 3}, {"max_consequent_length": 2, "top_k": 30}])
 def test_evaluate_says_which_rules_hold(options, with_customers):

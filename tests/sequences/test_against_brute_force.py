@@ -9,7 +9,7 @@ import pytest
 import fpdist
 from fpdist.engine.dataset import Dataset
 from fpdist.sequences import partition, searcher
-from tests.sequences.cases import as_rows, check, random_case
+from tests.sequences.cases import as_rows, check, patterns_of, random_case
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*not in the data")
 SCHEMA = pa.schema(
@@ -59,3 +59,15 @@ def test_prefixes_too_heavy_for_a_worker_are_replaced_by_longer_ones(some, monke
         segments, options = random_case(20_000 + seed)
         check_result(segments, options, mined(segments, **options))
     assert surveys
+
+
+def test_a_sequence_of_a_million_events_counts_once():
+    draw = random.Random(1)
+    usual = [draw.choices(range(80), k=8) for _ in range(300)]
+    everything = list(range(80)) * 12_500
+    without, found = (
+        patterns_of(fpdist.mine_sequences(sequences, min_count=count).patterns.to_pylist())
+        for sequences, count in [(usual, 4), ([*usual, everything], 5)]
+    )
+    assert len(without) > 200
+    assert found == {pattern: freq + 1 for pattern, freq in without.items()}

@@ -46,6 +46,7 @@ def test_mllib_gives_the_same_patterns_and_types_on_a_real_file(spark, datasets)
     assert patterns == found(theirs)
 
 
+@pytest.mark.portable
 def test_the_faults_of_mllib_are_not_copied(spark):
     odd = [[[1, 1], None, [], [None, 2]]] * 7
     frame = spark.createDataFrame([(steps,) for steps in [*odd, *[[]] * 18, None]], NESTED)
@@ -58,7 +59,7 @@ def test_patterns_have_at_most_ten_items_by_default(spark):
     assert PrefixSpan(minSupport=0).findFrequentSequentialPatterns(frame).count() == 10
 
 
-@pytest.mark.parametrize("seed", [3, 8, 21])
+@pytest.mark.parametrize("seed", [3, 8, pytest.param(21, marks=pytest.mark.portable)])
 def test_random_cases_equal_the_brute_force(spark, seed):
     from fpdist.errors import camel_case
 
@@ -72,6 +73,7 @@ def test_random_cases_equal_the_brute_force(spark, seed):
     check(segments, options, *([row.asDict() for row in table.collect()] for table in tables))
 
 
+@pytest.mark.portable
 def test_real_times_give_durations(spark):
     days = [datetime(2026, 1, day) for day in (1, 4, 30)]
     frame = spark.createDataFrame([([[1], [2], [3]], days)], f"{NESTED}, at array<timestamp>")
@@ -81,6 +83,7 @@ def test_real_times_give_durations(spark):
         PrefixSpan(timeCol="at", maxGap=7).findSequentialRules(frame)
 
 
+@pytest.mark.portable
 def test_bad_input_is_refused_in_the_estimators_words(spark):
     frame = spark.createDataFrame([([[1], [2]], [5, 4], 0)], f"{NESTED}, times array<int>, n int")
     with pytest.raises(DataError, match="must rise, but 4 follows 5"):
@@ -94,6 +97,7 @@ def test_bad_input_is_refused_in_the_estimators_words(spark):
     assert PrefixSpan().findFrequentSequentialPatterns(frame.limit(0)).count() == 0
 
 
+@pytest.mark.portable
 def test_events_become_sequences_with_their_times(spark):
     rows = [(1, 8, "c"), (1, 1, "b"), (1, 1, "a"), (1, 1, "a"), (None, 1, "a"), (2, 3, None)]
     rows = [(who, datetime(2026, 1, day), item) for who, day, item in rows]

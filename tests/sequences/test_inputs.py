@@ -69,6 +69,7 @@ def test_events_in_any_order_make_steps_by_their_times(frame):
     assert "Left out 2 rows without a customer or a time." in result.summary()
 
 
+@pytest.mark.portable
 def test_a_baskets_lines_take_its_earliest_time():
     rows = [(1, 5, "a", 7), (1, 9, "b", 7), (1, 8, "c", None), (1, 6, "d", None), (2, 1, "a", 7)]
     table = events(*rows, columns=("who", "when", "what", "till"))
@@ -125,6 +126,7 @@ def test_times_that_begin_late_are_still_known_for_numbers(tmp_path):
     assert mined(file, **EVENTS, max_gap=1, min_length=2) == {(("a",), ("b",)): 1}
 
 
+@pytest.mark.portable
 def test_spmf_files_with_names(tmp_path):
     text = "@ITEM=1=tea\n@ITEM=2=milk\n1 -1 2 3 -1 -2\n\n1 -1 -1 2 -2\r\n-2\n"
     result = mine_sequences(written(tmp_path, text, "clicks.txt"), min_count=2)
@@ -182,6 +184,7 @@ def test_bad_input_is_refused_with_its_cause(data, options, error, message):
         mine_sequences(data, **options)
 
 
+@pytest.mark.portable
 def test_a_result_is_saved_loaded_and_pickled(tmp_path):
     table = events((1, date(2026, 1, 1), "<a>"), (1, date(2026, 1, 28), "b"))
     result = mine_sequences(table, **EVENTS, max_gap=timedelta(30))

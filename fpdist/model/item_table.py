@@ -11,11 +11,14 @@ import pyarrow.compute as pc
 from fpdist.arrays.taxonomy import Levels, Taxonomy
 from fpdist.arrays.values import comparable, dictionary_encode, index_in, is_number, is_text, whole
 from fpdist.columns import ITEM
-from fpdist.errors import DataError
+from fpdist.errors import DataError, UsageError
+from fpdist.inputs import cells
 from fpdist.inputs.cells import NUMBER
-from fpdist.inputs.cleaning import Cleaning
+from fpdist.inputs.cleaning import NORMALIZE, TRIM, Cleaning, without_trailing_zero
 from fpdist.inputs.column_names import find_column, fold
 from fpdist.settings import Settings, Trait
+
+_as_typed_by_people = Cleaning(frozenset([NORMALIZE, TRIM]))
 
 
 @dataclass(frozen=True)
@@ -47,8 +50,12 @@ class ItemTable:
             across=settings.across and find_column(names, settings.across, "across"),
         )
         columns = {name: _without_blanks(whole(table[name])) for name in names}
-        columns[key] = cleaning(by_value(columns[key], kind))
-        table = pa.table(columns).filter(columns[key].is_valid())
+        columns |= {
+            name: cells.plain(_as_typed_by_people(columns[name])) for name in names if name != key
+        }
+        table = _also_without_zeros(pa.table(columns), key) if is_text(kind) else pa.table(columns)
+        keys = cleaning(by_value(whole(table[key]), kind))
+        table = table.set_column(table.column_names.index(key), key, keys).filter(keys.is_valid())
         if not table.num_rows:
             raise no_match(key)
         return cls(table, settings, cleaning)
@@ -87,6 +94,13 @@ class ItemTable:
                 numbers, values = self.taxonomy.values_of_rows()
                 places = np.unique(numbers[np.any(named, axis=0)])
                 lists[option] += values.take(places[places >= 0]).to_pylist()
+            if named and not lists[option] and option != "exclude_items":
+                # An empty list would allow every item.
+                raise UsageError(
+                    f"`{option}` allows nothing: the items of {str(list(given))[1:-1]} have no "
+                    f"value of the level {' or '.join(map(repr, self.settings.levels))} in "
+                    "`item_info`, so there can be no rules. Fill those cells, or mine another level."
+                )
         return replace(self.settings, **lists), typed
 
     def _levels(self) -> Levels | None:
@@ -122,7 +136,8 @@ class ItemTable:
         if not (equals and columns) or (len(levels) > 1 and columns[0] in levels):
             return None
         column = whole(self.table[columns[0]])
-        rows = index_in(column, by_value(pa.array([value]), column.type).drop_null()) >= 0
+        wanted = by_value(_as_typed_by_people(pa.array([value])), column.type)
+        rows = index_in(column, wanted.drop_null()) >= 0
         return rows if rows.any() else None
 
     def _raw(self, listed: Any) -> list[Any]:
@@ -185,12 +200,27 @@ def by_value(values: pa.Array, kind: pa.DataType) -> pa.Array:
             pattern = r"^-?[0-9]{1,38}$" if pa.types.is_integer(kind) else NUMBER
             values = pc.if_else(pc.match_substring_regex(texts, pattern), texts, None)
             values = values.cast(pa.decimal128(38) if pa.types.is_integer(kind) else kind)
+        if is_text(kind) and pa.types.is_floating(values.type):
+            # As a float, a barcode would be spelled 4.006381333931e+12.
+            integers, is_whole = comparable(values, pa.int64())
+            return pc.if_else(pa.array(is_whole), integers.cast(kind), values.cast(kind))
         if is_text(kind):
             return values.cast(kind)
         converted, exact = comparable(values, kind)
     except pa.ArrowException:
         return pa.nulls(len(values), kind)
     return pc.if_else(pa.array(exact), converted, None)
+
+
+def _also_without_zeros(table: pa.Table, key: str) -> pa.Table:
+    """If every key ends in .0, as pandas writes ids when one is blank, each also stands without."""
+    keys = whole(table[key])
+    if not is_text(keys.type):
+        return table
+    bare = without_trailing_zero(keys.cast(pa.string())).cast(keys.type)
+    if not pc.all(pc.not_equal(bare, keys)).as_py():
+        return table
+    return pa.concat_tables([table.set_column(table.column_names.index(key), key, bare), table])
 
 
 def _without_blanks(column: pa.Array) -> pa.Array:

@@ -5,6 +5,8 @@ import pytest
 from fpdist.errors import explained
 from fpdist.inputs.pipeline import read_baskets
 from fpdist.inputs.recipe import Recipe
+from fpdist.model.fit import fit
+from fpdist.settings import Settings
 
 
 @pytest.fixture
@@ -53,6 +55,17 @@ def rows(plan):
         )
 
     return rows
+
+
+@pytest.fixture
+def mine(plan):
+    """The model of what is read, with every itemset."""
+
+    def mine(path, **options):
+        with explained(str):
+            return fit(plan(path, **options), Settings(min_count=1))
+
+    return mine
 
 
 @pytest.fixture

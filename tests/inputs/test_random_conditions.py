@@ -44,12 +44,15 @@ GRAMMAR = {
         *("abs({N})", "coalesce({N}, {n})", "length({T})", "month({D})", "dayofweek({D})"),
         *("({N} / 4)", "(qty % 3)", "hour(at)", "datediff({D}, {d})", "if({B}, {N}, {n})"),
         *("nullif(qty, 7)", "try_cast(code AS double)", "CAST(price AS int)"),
+        *("({N} / qty)", "({N} % qty)", "round({N})", "floor({N})", "greatest({N}, {n})"),
+        *("CASE WHEN {B} THEN {N} END", "instr({T}, '7')", "weekofyear({D})"),
     ],
     "T": [
         *("code", "store", "code", "concat({T}, {T})", "({T} || 'x')", "lower({T})", "upper({T})"),
         *("coalesce({T}, '')", "substring({T}, 2, 2)", "left({T}, 1)", "replace({T}, '0', '')"),
+        *("regexp_replace({T}, '[0-9]+', '#')", "lpad({T}, 4, '0')", "date_format({D}, 'MM')"),
     ],
-    "D": ["day", "to_date(at)", "CAST(at AS date)"],
+    "D": ["day", "to_date(at)", "CAST(at AS date)", "date_add(day, 3)", "trunc(day, 'MM')"],
     "op": ["=", "<>", "<", "<=", ">", ">=", "<=>"],
     "eq": ["=", "!=", "IS DISTINCT FROM"],
     "n": ["0", "1", "7", "0.3", "3.3", "-2", "9.5", "1e1"],
@@ -84,6 +87,15 @@ def folder(tmp_path_factory):
     return folder
 
 
+@pytest.fixture
+def spark(spark):
+    """Outside ANSI mode, where a division by zero is null."""
+    before = spark.conf.get("spark.sql.ansi.enabled")
+    spark.conf.set("spark.sql.ansi.enabled", "false")
+    yield spark
+    spark.conf.set("spark.sql.ansi.enabled", before)
+
+
 def by_spark(spark, folder, texts):
     frame = spark.read.parquet(str(folder / "a.parquet"))
     chunks = (texts[start : start + 25] for start in range(0, len(texts), 25))
@@ -106,8 +118,9 @@ def test_in_process(spark, folder):
 
 @pytest.mark.slow
 def test_on_spark(spark, folder):
-    """A function that Arrow lacks makes Spark evaluate the whole, on the converted texts."""
-    texts = conditions(8)
-    texts += [f"({text}) OR soundex(store) = '' OR round(price) > 9" for text in texts]
+    """A function that we lack makes Spark evaluate the whole, on the converted texts."""
+    texts = conditions(16)
+    texts += [f"({text}) OR soundex(store) = '' OR round(price) > 9" for text in texts[:6]]
     for text, rows in zip(texts, by_spark(spark, folder, texts), strict=True):
-        assert kept(folder / "a.csv", text, spark) == rows, text
+        for name in ("a.parquet", "a.csv"):
+            assert kept(folder / name, text, spark) == rows, f"{text} on {name}"

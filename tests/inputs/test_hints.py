@@ -5,7 +5,6 @@ import datetime
 import io
 import json
 import random
-import re
 import unicodedata
 
 import openpyxl
@@ -14,7 +13,8 @@ import pyarrow as pa
 import pytest
 
 import fpdist
-from fpdist.errors import DataError, FpdistError, UsageError
+from fpdist.errors import DataError, UsageError
+from tests.inputs.hinting import hinted
 
 RNG = random.Random(3)
 GOODS = ["tea", "jam", "crème", "sea salt"]
@@ -45,20 +45,6 @@ ONCE = lines(["status"], lambda n, k: ["" if k else "paid" if n < 10 else "open"
 PRICES = lines(["price"], lambda n, k: ["1.234,5" if n < 10 else "0,75"], ";")
 DAYS = lines(["day"], lambda n, k: [f"{(25 + n) % 31 + 1:02}/0{3 + (n > 5)}/2026"])
 EARLY = {**LONG, "where": "day < '2026-04-05'"}
-
-
-def follow(message):
-    """The options that a message says to set."""
-    found = re.findall(r"(?:[Ss]et|and) (?!it )([a-z_]+) to ('[^']*'|[\w/-]+)", message)
-    options = {name: int(v) if v.isdecimal() else v.strip("'") for name, v in reversed(found)}
-    if condition := re.search(r'start where with "(.*)"', message):
-        return {"where": condition[1]}
-    if named := re.search(r"column '(.*?)'.*?[Nn]ame it in (\w+)", message):
-        return {named[2]: named[1]}
-    if word := re.search(r"holds '(.*?)'.*give it in missing", message):
-        return {"missing": word[1]}
-    # "If it really is …, set layout to baskets" is for when the refusal is wrong.
-    return {name: value for name, value in options.items() if value != "baskets"}
 
 
 CASES = {
@@ -157,19 +143,6 @@ CASES = {
         [["4.1", "4.10"], ["4.1", "tea"]],
     ),
 }
-
-
-def hinted(attempt, options):
-    """The outcome once each hint has been followed, and the options that they added."""
-    added = {}
-    for _ in range(4):
-        try:
-            return attempt(**options, **added), sorted(added)
-        except FpdistError as error:
-            message = str(error)
-        assert follow(message).keys() - added.keys(), f"No new hint in: {message}"
-        added |= follow(message)
-    raise AssertionError("The hints do not end.")
 
 
 @pytest.mark.parametrize("case", CASES)

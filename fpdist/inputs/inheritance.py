@@ -6,6 +6,7 @@ from dataclasses import asdict, fields, replace
 from pathlib import PurePath
 from typing import Any
 
+from fpdist.columns import VALUE
 from fpdist.errors import UsageError
 from fpdist.inputs.cleaning import Cleaning
 from fpdist.inputs.column_names import ColumnIndex
@@ -117,6 +118,8 @@ def fitted(way: Recipe, own: Recipe, like: Record | None, table: Table) -> Recip
         changes["basket_fields"] = tuple(filter(is_there, way.basket_fields))
     if not own.fill_down:
         changes["fill_down"] = tuple(filter(is_there, way.fill_down)) if table.has_order else ()
+    if way.value_col == VALUE and not is_there(VALUE):  # baskets_from_long computed that column
+        changes["value_col"] = like.get("value_col", VALUE)
     if way.kind == ATTRIBUTES:  # `columns` or `bins` may have implied it
         changes["layout"] = ATTRIBUTES
     return replace(way, **changes)

@@ -10,7 +10,6 @@ from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import types as T
 
-from fpdist.columns import VALUE
 from fpdist.engine.dataset import Dataset
 from fpdist.engine.spark import compat
 from fpdist.engine.spark.dataset import SparkDataset, small_frame
@@ -62,9 +61,7 @@ def baskets_in(
     if like and is_raw(frame, items_col, like):
         return from_frame(frame, Recipe(layout=ATTRIBUTES, **given), like)
     if like and not _has_array(frame, items_col) and _was_made_from_rows(like):
-        # These rows have the values as the mined rows had them, and not as an array.
-        value = {"value_col": like.get("value_col")} if given.get("value_col") == VALUE else {}
-        return from_frame(frame, Recipe(**{**given, **value}), like)
+        return from_frame(frame, Recipe(**given), like)
     columns.items_field(frame, items_col)
     baskets = from_frame(frame, Recipe(layout=BASKETS, items_col=items_col, **given), like)
     made = description_of(columns.field(frame, items_col, "items_col"))

@@ -99,7 +99,8 @@ class ItemTable:
                 raise UsageError(
                     f"`{option}` allows nothing: the items of {str(list(given))[1:-1]} have no "
                     f"value of the level {' or '.join(map(repr, self.settings.levels))} in "
-                    "`item_info`, so there can be no rules. Fill those cells, or mine another level."
+                    "`item_info`, so there can be no rules. Fill those cells, or mine another "
+                    "level."
                 )
         return replace(self.settings, **lists), typed
 

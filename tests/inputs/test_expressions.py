@@ -52,6 +52,7 @@ def table(tmp_path):
         ("CAST(paid * 0.9 AS int) = 2", "a"),
         ("nullif(price, 'n/a') > 5", "b"),
         ("day >= date_sub(current_date(), 90)", "ab"),
+        (f"day IN ('{TODAY} 00:00')", "a"),
         ("shop.city = 'Rome'", "b"),
     ],
 )

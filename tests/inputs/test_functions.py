@@ -32,8 +32,9 @@ TABLE = pa.table(
 )
 TABLE = TABLE.set_column(1, "n", TABLE["n"].cast(pa.int32()))
 CALLS = """
-coalesce(n, x); nvl(n, 1); ifnull(t, 'a'); nullif(n, 2); greatest(n, x); least(n, 1); if(n > 0, x, n)
-nvl2(t, n, 1); isnull(t); isnotnull(n); abs(n); round(x); round(x, 1); floor(x); ceil(x); ceiling(x)
+coalesce(n, x); nvl(n, 1); ifnull(t, 'a'); nullif(n, 2); greatest(n, x); least(n, 1)
+if(n > 0, x, n); nvl2(t, n, 1); isnull(t); isnotnull(n); abs(n); round(x); round(x, 1)
+floor(x); ceil(x); ceiling(x)
 sign(x); signum(n); pow(x, 2); power(2, n); exp(n); sqrt(x); ln(x); log(x); log10(n); log2(x)
 isnan(x); mod(n, 2); mod(x, n); pmod(n, 3); pmod(5, n); n div 2; lower(t); lcase(t); upper(t)
 ucase(t); length(t); len(t); char_length(t); character_length(t); trim(t); ltrim(t); rtrim(t)
@@ -51,9 +52,9 @@ date_add(at, n); dateadd(at, 1); date_sub(at, n); add_months(at, n); trunc(at, '
 date(date_trunc('week', at)); make_date(2024, 2, abs(n) + 1); date(at + INTERVAL 36 hours)
 at < current_date(); at < curdate(); at < current_timestamp(); at < now(); array(n, 1); size(l)
 cardinality(l); array_size(l); array_contains(l, n); element_at(l, 2); try_element_at(l, -1); l[0]
-array_join(l, '-'); array_min(l); array_max(l); flatten(array(l, l)); transform(l, e -> e + n)
-filter(l, e -> e > 1); exists(l, e -> e > 2); forall(l, e -> e > 1); CAST(x AS int); CAST(x AS string)
-CAST(at AS string); CAST(n AS boolean)
+array_join(l, '-'); array_min(l); array_max(l); transform(l, e -> e + n)
+filter(l, e -> e > 1); exists(l, e -> e > 2); forall(l, e -> e > 1); CAST(x AS int)
+CAST(x AS string); CAST(at AS string); CAST(n AS boolean)
 """
 FORMULAS = re.split(r"; |\n", CALLS.strip())
 

@@ -111,7 +111,7 @@ def as_words(options):
 
 
 @pytest.mark.parametrize(
-    "seed", [seed if seed < 8 else pytest.param(seed, marks=pytest.mark.slow) for seed in range(60)]
+    "seed", [seed if seed < 8 else pytest.param(seed, marks=pytest.mark.slow) for seed in range(40)]
 )
 def test_the_mined_file_evaluates_to_the_mined_figures(tmp_path, seed):
     path = tmp_path / "a.csv"

@@ -96,7 +96,7 @@ def workbook(tmp_path):
 def test_errors_in_a_workbook(mine, workbook):
     with pytest.raises(DataError, match="formulas in 'item' that were never calculated"):
         mine(workbook("=A1"), **LONG)
-    with pytest.raises(DataError, match="#N/A in 'item'.*set missing to '#N/A'"):
+    with pytest.raises(DataError, match=r"#N/A in 'item'.*set missing to '#N/A'"):
         mine(workbook("#N/A"), **LONG)
     run = mine(workbook("#N/A"), **LONG, missing="#N/A").manifest
     assert (run.distinct_items, run.left_out) == (1, {"rows_without_item": 1})

@@ -34,7 +34,12 @@ GRAMMAR = {
     "B": [
         *("{N} {op} {N}", "{N} {op} {n}", "{T} {eq} {t}", "store {op} {w}", "{D} {op} {d}"),
         *("{N} BETWEEN {n} AND {n}", "{D} NOT BETWEEN {d} AND {d}", "at {op} '2026-03-01 13:00'"),
-        *("{N} IN ({n}, {n})", "{T} NOT IN ({t}, {t})", "{T} IN ({t}, NULL)", "day IN ({d}, {d})"),
+        *(
+            "{N} IN ({n}, {n})",
+            "{T} NOT IN ({t}, {t})",
+            "{T} IN ({t}, NULL)",
+            "day IN ('2026-03-01')",
+        ),
         *("{T} LIKE {p}", "{T} NOT ILIKE {p}", "{T} RLIKE '^[0-9]+$'", "startswith({T}, {t})"),
         *("contains({T}, '7')", "{N} IS NULL", "{T} IS NOT NULL", "paid", "paid = false"),
         *("NOT ({B})", "({B}) AND ({B})", "{B} OR {B}", "{B} AND {B}", "({B}) IS NOT TRUE"),

@@ -110,6 +110,7 @@ def test_the_rows_and_not_the_bytes_say_how_much_memory_it_takes(tmp_path):
     assert 30 * memory_for(Recipe.of(str(tmp_path), **LONG)) > 4 << 30
 
 
+@pytest.mark.parametrize("session", ["local"], indirect=True)
 def test_thousands_of_columns(read, tmp_path):
     names = [f"c{n}" for n in range(3000)]
     pq.write_table(

@@ -151,7 +151,6 @@ _declare(
 )
 _declare("array_min", [LIST], "list_min({0})")
 _declare("array_max", [LIST], "list_max({0})")
-_declare("flatten", [LIST])
 _declare("transform", [LIST, LAMBDA], "list_transform({0}, {1})")
 _declare("filter", [LIST, LAMBDA], "list_filter({0}, {1})")
 _IS_KNOWN = "list_count(list_transform({0}, {1})) = len({0})"

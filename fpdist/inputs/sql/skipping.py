@@ -72,7 +72,16 @@ def _literal(value: object, kind: pa.DataType, operator: str) -> str | None:
         return f"TIMESTAMP '{value}'"
     if isinstance(value, date):
         return f"DATE '{value}'"
-    return f"'{value}'" if isinstance(value, str) and re.fullmatch(_INSTANT, value) else None
+    if not (isinstance(value, str) and re.fullmatch(_INSTANT, value)):
+        return None
+    # Under IN, Spark would compare a date with quoted text as text.
+    return f"CAST('{value}' AS {_spark_type(kind)})"
+
+
+def _spark_type(kind: pa.DataType) -> str:
+    if pa.types.is_date(kind):
+        return "DATE"
+    return "TIMESTAMP" if kind.tz else "TIMESTAMP_NTZ"
 
 
 def _on_plain_spellings(name: str, operator: str, values: list[object]) -> list[str]:

@@ -4,8 +4,10 @@ import re
 from dataclasses import replace
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from sqlglot import exp
 
+from fpdist.inputs import cells
 from fpdist.inputs.sql.functions import BOOLEAN, DAY, INSTANT, INTEGER, LIST, NUMBER, TEXT
 from fpdist.inputs.sql.parse import Node
 from fpdist.inputs.sql.terms import Term, Terms
@@ -91,9 +93,19 @@ def _widened(terms: Terms, term: Term, is_factor: bool) -> Term:
     if term.type is not None and pa.types.is_integer(term.type) and term.type != pa.uint64():
         return terms.make(term.node, "CAST({0} AS BIGINT)", term)
     if term.type is not None and _is_decimal(term):
+        if is_factor and terms.is_staged(term) and term.type.scale > _FACTOR_PLACES:
+            return terms.staged(_as_factor, term)
         places = min(term.type.scale, _FACTOR_PLACES) if is_factor else term.type.scale
         return terms.make(term.node, f"CAST({{0}} AS DECIMAL(38, {places}))", term)
     return term
+
+
+def _as_factor(numbers: cells.Values) -> pa.Array:
+    """DuckDB is slow to round, and would round each row and not each distinct value."""
+    kind = pa.decimal128(38, _FACTOR_PLACES)
+    return cells.each_distinct(
+        numbers, lambda some: pc.round(some, _FACTOR_PLACES, "half_towards_infinity").cast(kind)
+    )
 
 
 def _is_decimal(term: Term) -> bool:

@@ -134,6 +134,9 @@ class Terms:
         self.stages.append(stage)
         return Term(terms[0].node, stage.name, self._empty[stage.name].type, terms[0].column)
 
+    def is_staged(self, term: Term) -> bool:
+        return any(term.sql == stage.name for stage in self.stages)
+
     def converter(self, term: Term) -> Converter:
         if term.column is None:
             return replace(self.context.converter, name="An expression")

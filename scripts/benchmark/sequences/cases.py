@@ -97,6 +97,8 @@ class Case:
 GENERATED = [
     Case("clicks", Customers(100_000), 60),
     Case("visits", Customers(20_000, steps=8, step_size=2.5), 100),
+    Case("rare-clicks", Customers(100_000), 15),
+    Case("rare-visits", Customers(20_000, steps=8, step_size=2.5), 15),
 ]
 
 

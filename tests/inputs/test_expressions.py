@@ -9,6 +9,8 @@ import pytest
 
 import fpdist
 from fpdist.errors import DataError, UsageError
+from fpdist.inputs.pipeline import from_memory
+from fpdist.inputs.recipe import Recipe
 
 LONG = {"basket_col": "no", "item_col": "item"}
 TODAY = datetime.date.today()
@@ -33,7 +35,7 @@ def table(tmp_path):
     return tmp_path / "a.parquet"
 
 
-@pytest.mark.parametrize(
+CONDITIONS = pytest.mark.parametrize(
     ("where", "items"),
     [
         ("store <> 'Macy''s'", "bc"),
@@ -56,8 +58,19 @@ def table(tmp_path):
         ("shop.city = 'Rome'", "b"),
     ],
 )
-def test_conditions(read, table, where, items):
+
+
+@CONDITIONS
+def test_conditions_on_files(read, table, where, items):
     assert read(table, **LONG, where=where) == ([list(items)] if items else [])
+
+
+@pytest.mark.portable
+@CONDITIONS
+def test_conditions_in_memory(where, items):
+    """Being portable, this also runs on the oldest sqlglot and DuckDB."""
+    (batch,) = from_memory(TABLE, Recipe.of(**LONG, where=where)).batches.collect() or [None]
+    assert (batch["items"][0].as_py() if batch else []) == list(items)
 
 
 def test_a_long_list_of_numbers():

@@ -236,7 +236,7 @@ class Translator:
     def _for_spark(self, node: Node) -> Term:
         """Spark evaluates this node. Text within it is still converted where it meets a number."""
         if not isinstance(node, exp.Query):
-            kind = INSTANT if isinstance(node, exp.MonthsBetween | exp.NextDay) else ""
+            kind = INSTANT if node.key in ("monthsbetween", "nextday") else ""
             for position, part in enumerate(node.iter_expressions()):
                 self.as_kind(part, kind if position == 0 or node.key != "nextday" else "")
         return Term(node)

@@ -1,7 +1,9 @@
 """What a run shows: its summary on standard output, and its progress or log on standard error."""
 
+import io
 import logging
 import re
+import sys
 import time
 import warnings
 from collections.abc import Iterable, Sequence
@@ -55,6 +57,8 @@ def _table(grid: Grid) -> Table:
 
 def plain_console(*, stderr: bool = False) -> Console:
     """A console that finds no markup in what it prints."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # under cron, it may take nothing but ASCII
+        sys.stdout.reconfigure(errors="backslashreplace")
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 

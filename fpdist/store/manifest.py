@@ -100,6 +100,6 @@ def damaged(folder: str, cause: str) -> DataError:
 
 def not_a_result(folder: str) -> DataError:
     return DataError(
-        f"{folder} is not an fpdist result: it has no {MINING.manifest}. "
-        "Give the folder that a finished run wrote."
+        f"{folder} is not an fpdist result of itemsets and rules: it has no {MINING.manifest}. "
+        "Give the folder that a finished run of fpdist mine wrote."
     )

@@ -78,6 +78,14 @@ def scripted_command(lines: tuple[int, ...], repeats: int) -> None:
     scripted.whole_processes(lines, repeats)
 
 
+@main.command("conditions")
+@click.option("--lines", type=int, default=20_000_000, show_default=True)
+@click.option("--repeats", type=int, default=3, show_default=True)
+def conditions_command(lines: int, repeats: int) -> None:
+    """The command on order lines, with and without --where."""
+    scripted.conditions(lines, repeats)
+
+
 @main.command("in-process")
 @only
 @click.option("--mlxtend", is_flag=True, help="Time mlxtend too, which needs much memory.")

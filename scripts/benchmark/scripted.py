@@ -35,3 +35,22 @@ def whole_processes(sizes: tuple[int, ...], repeats: int) -> None:
         megabytes = source.stat().st_size // 10**6
         table.row(lines, megabytes, run["rules"], their_time, our_time, ratios[-1], memory)
     table.row("geometric mean", *[""] * 4, statistics.geometric_mean(ratios), "")
+
+
+def conditions(lines: int, repeats: int) -> None:
+    """What `--where` adds to the same run. The conditions keep all rows, so mining is the same."""
+    table = Table(
+        f"A condition on {lines:,} order lines (seconds)",
+        *("input", "condition", "without", "with", "ratio"),
+    )
+    for form in (order_lines.CSV, order_lines.PARQUET):
+        source = order_lines.generated(lines, form)
+        mine = partial(command, source, *order_lines.LONG, *order_lines.THRESHOLDS, engine="auto")
+        for where in ("quantity > 0", "day >= '2026-01-01' AND quantity * store >= 0"):
+            rounds = [
+                (succeeded(mine()), succeeded(mine("--where", where))) for _ in range(repeats)
+            ]
+            plain, filtered = (
+                statistics.median(run.seconds for run in runs) for runs in zip(*rounds, strict=True)
+            )
+            table.row(form, where, plain, filtered, filtered / plain)

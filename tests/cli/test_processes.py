@@ -55,6 +55,12 @@ def test_two_runs_at_once_leave_one_whole_result(mine, engine, tmp_path):
     assert sorted(os.listdir(tmp_path)) == ["in.dat", "out"]
 
 
+def test_a_terminal_that_takes_only_ascii(tmp_path):
+    (tmp_path / "in.csv").write_text("crème,tea\ncrème\n", "utf-8")
+    mine = "mine", tmp_path / "in.csv", "-o", tmp_path / "out", "--min-count=1"
+    assert r"cr\xe8me" in run(BIN / "fpdist", *mine, PYTHONIOENCODING="ascii")
+
+
 def test_spark_submit_mines_and_recommends(datasets, tmp_path):
     submit = (BIN / "spark-submit", "--master=local[2]", "--conf=spark.ui.enabled=false")
     retail, rules, out = datasets / "retail.dat", tmp_path / "rules", tmp_path / "out"

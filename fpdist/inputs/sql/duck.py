@@ -1,6 +1,7 @@
 """DuckDB, as a calculator for blocks of Arrow. It loads no extension and opens no file."""
 
-import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import duckdb
@@ -16,17 +17,19 @@ _SETTINGS: dict[str, Any] = {
     "autoload_known_extensions": False,
     "threads": 1,  # each task has a connection of its own
 }
-_thread = threading.local()
+# By time zone, the connections that no task is using. They are not thread-local: a forked child
+# frees the other threads' locals, and crashes in closing one. PySpark forks to start Java.
+_idle: dict[str | None, list[duckdb.DuckDBPyConnection]] = {}
 
 
 def evaluate(sql: str, block: pa.Table, zone: str | None = None) -> pa.Array:
     """An expression's value for each row. `zone` is the time zone, if not the machine's."""
-    connection = _connection(zone)
-    connection.register("block", _Stream(block))
-    try:
-        values = pa.table(connection.sql(f"SELECT {sql} FROM block")).column(0)
-    finally:
-        connection.unregister("block")
+    with _connection(zone) as connection:
+        connection.register("block", _Stream(block))
+        try:
+            values = pa.table(connection.sql(f"SELECT {sql} FROM block")).column(0)
+        finally:
+            connection.unregister("block")
     return cells.plain(values)
 
 
@@ -34,14 +37,19 @@ def literal(text: str) -> str:
     return " || chr(0) || ".join("'" + part.replace("'", "''") + "'" for part in text.split("\0"))
 
 
-def _connection(zone: str | None) -> duckdb.DuckDBPyConnection:
-    connections: dict[str | None, duckdb.DuckDBPyConnection] = vars(_thread)  # type: ignore[assignment]
-    if zone not in connections:
+@contextmanager
+def _connection(zone: str | None) -> Iterator[duckdb.DuckDBPyConnection]:
+    idle = _idle.setdefault(zone, [])
+    try:
+        connection = idle.pop()
+    except IndexError:
         connection = duckdb.connect(config=_SETTINGS)
         if zone is not None:
             connection.execute(f"SET TimeZone = {literal(zone)}")
-        connections[zone] = connection
-    return connections[zone]
+    try:
+        yield connection
+    finally:
+        idle.append(connection)
 
 
 class _Stream:

@@ -136,7 +136,7 @@ def mine(
         bins: How to cut an attribute into ranges: age=4 for four of about equal count,
             age=18,65 at these cuts, or zip=0 not at all.
         trust_layout: Read the input as told, even if its first rows look like something else.
-        format: parquet, orc, json, csv, tsv, excel, fimi, spmf, delta, table (in the catalog),
+        format: csv, tsv, fimi, spmf, excel, json, parquet, orc, delta, table (in the catalog),
             or any other Spark source. By default it follows the file's name.
         options: An option of the Spark source, as key=value.
         where: A SQL condition. Only the rows that meet it are read.
@@ -294,7 +294,7 @@ def compare(
         bins: How to cut an attribute into ranges: age=4 for four of about equal count,
             age=18,65 at these cuts, or zip=0 not at all.
         trust_layout: Read the input as told, even if its first rows look like something else.
-        format: parquet, orc, json, csv, tsv, excel, fimi, spmf, delta, table (in the catalog),
+        format: csv, tsv, fimi, spmf, excel, json, parquet, orc, delta, table (in the catalog),
             or any other Spark source. By default it follows the file's name.
         options: An option of the Spark source, as key=value.
         where: A SQL condition. Only the rows that meet it are read.

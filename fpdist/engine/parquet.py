@@ -113,6 +113,7 @@ def parquet_files(
 
 
 def inspect(file: File, checksum: int | None = None) -> FileFacts:
+    """A file's checksum and rows. One that lacks the `checksum` stored for it is not parsed."""
     name, content = file[0], file[1] or b""
     found = zlib.crc32(content)
     try:

@@ -3,10 +3,10 @@
 from contextlib import suppress
 
 from fpdist.errors import FpdistError
+from fpdist.inputs import formats
 from fpdist.inputs.plan import Plan
 from fpdist.inputs.pruning import pruned
 from fpdist.inputs.recipe import LONG, Recipe
-from fpdist.inputs.sources import formats
 from fpdist.inputs.sources.opening import NeedsSpark, locate, open_table
 
 # The memory that a run in process takes, with room to spare: for each byte of its files,

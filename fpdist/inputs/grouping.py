@@ -52,7 +52,7 @@ class Exchange:
         for number, rows in enumerate(np.split(order, lengths.cumsum()[:-1])):
             if len(rows):
                 some = _compacted(table.take(rows)) if self.compacts else table.take(rows)
-                yield Routed(number % self.partitions, (number, some), number)
+                yield Routed(number % self.partitions, (number, some), order=number)
 
 
 def has_key(rows: pa.Table, key: Sequence[str]) -> pa.Array:
@@ -105,5 +105,6 @@ def _compacted(table: pa.Table) -> pa.Table:
 
 
 def _by_bucket(blocks: Iterable[tuple[int, pa.Table]]) -> Iterator[pa.Table]:
+    """The shuffle has put the blocks in the order of their buckets."""
     for _, group in groupby(blocks, itemgetter(0)):
         yield pa.concat_tables([table for _, table in group], promote_options="default")

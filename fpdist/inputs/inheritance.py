@@ -8,11 +8,11 @@ from typing import Any
 
 from fpdist.columns import VALUE
 from fpdist.errors import UsageError
+from fpdist.inputs import formats
 from fpdist.inputs.cleaning import Cleaning
 from fpdist.inputs.column_names import ColumnIndex
 from fpdist.inputs.recipe import ATTRIBUTES, BASKETS, ONE_HOT, Recipe, Scope
 from fpdist.inputs.secrets import HIDDEN, redact, redact_options
-from fpdist.inputs.sources import formats
 from fpdist.inputs.sources.table import Table
 
 Record = Mapping[str, Any]

@@ -15,9 +15,10 @@ from fpdist.inputs import cells, inheritance, item_names
 from fpdist.inputs.baskets import Baskets
 from fpdist.inputs.hints import with_every_hint
 from fpdist.inputs.inheritance import Record
+from fpdist.inputs.item_info_options import for_item_table
 from fpdist.inputs.plan import Plan
 from fpdist.inputs.pruning import pruned
-from fpdist.inputs.recipe import Recipe, Scope, for_item_table
+from fpdist.inputs.recipe import Recipe, Scope
 from fpdist.inputs.rows import Rows
 from fpdist.inputs.sources.opening import NeedsSpark, Source, explained, locate, open_table
 from fpdist.inputs.sources.table import Table
@@ -145,7 +146,10 @@ def _plan(
     format: str | None,
     keep_key: bool,
 ) -> Plan:
-    """Open the table, give its columns their parts, and check its first rows."""
+    """Open the table, give its columns their parts, and check its first rows.
+
+    Without `like`, the recipe is the one way to read it. With it, the first way that fits is taken.
+    """
 
     def attempt(own: Recipe) -> Plan:
         errors = []

@@ -1,4 +1,4 @@
-"""How one table becomes baskets. Making the plan raises what the first rows show to be wrong."""
+"""How one table becomes baskets. The plan chains the steps, and the engine runs them."""
 
 from dataclasses import replace
 from typing import Any
@@ -52,6 +52,7 @@ class Plan:
         return pa.schema((field.name, cells.plain_type(field.type)) for field in baskets.schema)
 
     def batches(self) -> Dataset[pa.RecordBatch]:
+        """The baskets. Attributes get their cuts here, which `record` then has."""
         maker = self.maker
         blocks = self.rows.scan(maker.columns, self._needs)
         if self.roles.layout == ATTRIBUTES:
@@ -88,7 +89,10 @@ class Plan:
             flags.amounts(self.rows.sample(self.roles.items, self._needs))
 
     def check_first_rows(self) -> None:
-        """Refuse what looks like another layout, and values that do not fit."""
+        """Refuse what looks like another layout, and values that do not fit.
+
+        If the baskets have ids, it also has the maker check those of all later rows.
+        """
         if not self._looks_at_first_rows:
             return
         roles, maker, is_checked = self.roles, self.maker, self.recipe.is_checked

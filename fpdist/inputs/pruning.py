@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 
 from fpdist.errors import FpdistError
+from fpdist.inputs import formats
 from fpdist.inputs.column_names import ColumnIndex
 from fpdist.inputs.conversion import Converter
 from fpdist.inputs.recipe import Recipe
-from fpdist.inputs.sources import formats
 from fpdist.inputs.sources.opening import Source
 
 

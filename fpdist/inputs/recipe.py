@@ -6,6 +6,7 @@ from enum import Enum
 from typing import Any
 
 from fpdist.errors import UsageError
+from fpdist.inputs import formats
 from fpdist.inputs.bins import parse_bins
 from fpdist.inputs.column_names import as_names
 
@@ -16,11 +17,6 @@ LAYOUT_ADVICE = (
     "To mine each cell as column=value, as in a survey or a log, set it to attributes."
 )
 
-_FORMATS = {
-    **{name: name for name in ["parquet", "orc", "json", "csv", "tsv", "fimi", "spmf", "table"]},
-    **{"jdbc": "jdbc", "jsonl": "json", "ndjson": "json", "dat": "fimi", "delta": "delta"},
-    **dict.fromkeys(["excel", "xlsx", "xls", "ods"], "excel"),
-}
 _SEPARATOR_NAMES = {"\\t": "\t", "tab": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 # An option that can be repeated may be named in the singular.
 _PLURAL = {
@@ -115,8 +111,8 @@ class Recipe:
     format: str | None = _option(
         Scope.SOURCE,
         None,
-        "parquet, orc, json, csv, tsv, excel, fimi, spmf, delta, table (in the catalog), or any "
-        "other Spark source. By default it follows the file's name.",
+        f"{formats.LISTED}, delta, table (in the catalog), or any other Spark source. By default "
+        "it follows the file's name.",
     )
     options: dict[str, str] = _option(
         Scope.SOURCE, None, "An option of the Spark source, as key=value.", dict
@@ -232,8 +228,8 @@ class Recipe:
         for name in ("sep", "item_sep"):
             if (separator := getattr(self, name)) is not None:
                 values[name] = character(separator, name)
-        if self.format:  # one that we do not know may be the name of a class
-            values["format"] = _FORMATS.get(self.format.lower(), self.format)
+        if self.format:
+            values["format"] = formats.named(self.format)
         if self.header is None and self.option("header") is not None:
             values["header"] = self.is_set("header")
         for name, value in values.items():
@@ -330,32 +326,6 @@ def split_keywords(
     renamed = {_PLURAL.get(name, name): value for name, value in keywords.items()}
     reading = {name: value for name, value in renamed.items() if name in names}
     return reading, {name: value for name, value in renamed.items() if name not in names}
-
-
-def for_item_table(path: str, options: Mapping[str, Any] | None) -> Recipe:
-    """From `item_info_options`, whose values may be text, as on a command line.
-
-    A key that is no reading option of ours is an option of the Spark source.
-    """
-    if not isinstance(options, Mapping | None):
-        raise UsageError("`item_info_options` must be a dict, such as {'sheet': 'Products'}.")
-    declared = {each.name: each.metadata for each in OPTIONS}
-    own: dict[str, Any] = {"options": {}}
-    for key, value in (options or {}).items():
-        name = key.replace("-", "_")
-        if name not in declared:
-            own["options"][key] = value
-        elif declared[name]["scope"] is Scope.LAYOUT and name != "fill_down":
-            raise UsageError(f"`item_info_options` has {key}, which is only for baskets.")
-        else:
-            own[name] = _typed(value, declared[name]["kind"])
-    return Recipe.of(path, **own)
-
-
-def _typed(value: Any, kind: type) -> Any:
-    if kind is int and str(value).isdecimal():
-        return int(value)
-    return {"true": True, "false": False}.get(str(value).lower(), value) if kind is bool else value
 
 
 def character(value: str, option: str) -> str:

@@ -107,7 +107,7 @@ class PrefixSpan(Params):
         return frame
 
     def _settings(self) -> SequenceSettings:
-        """Only those that were set: a minSupport that was not does not always apply."""
+        """Of the Params that were set, so the default minSupport yields to minCount or topK."""
         given = (name for name in _PARAMETERS if self.isSet(camel_case(name)))
         values = {name: self.getOrDefault(camel_case(name)) for name in given}
         if values.get("min_support") == 0:  # which MLlib allows

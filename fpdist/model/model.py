@@ -205,7 +205,8 @@ class Model:
         """A model with the same rules, for work that needs none of their basket measures."""
         plain = without_basket_measures(self.settings)
         are_at_hand = self.kept_rules or self.rules_are_stored
-        if are_at_hand or plain.basket_measures or not self.settings.basket_measures:
+        filter_needs_baskets = bool(plain.basket_measures)
+        if are_at_hand or filter_needs_baskets or not self.settings.basket_measures:
             return self
         model = replace(self, settings=plain)
         model._cache.persisted = self._cache.persisted  # so that `unpersist` releases its rules

@@ -80,13 +80,17 @@ class CustomerCounter:
         needs: Callable[[RuleArray], FlaggedSets],
         finish: Callable[[RuleArray, CustomerSums], RuleArray],
     ) -> Dataset[RuleArray]:
-        """`needs` gives rules whose consequents are flagged. An antecedent may be empty."""
+        """Give `finish` each block with the trials and hits, by customer, of what it `needs`.
+
+        Those are rules whose consequents are flagged. An empty antecedent stands for all the
+        baskets of the segment, which are the baseline of chance.
+        """
         query = Query[RuleArray, RuleArray](
             lambda rules: [needs(rules).codes],
             lambda rules, sums: finish(rules, CustomerSums(sums[:, 0], sums[:, 1])),
         )
-        items = self.source.batch_size
-        smaller_blocks = blocks.flat_map(lambda rules: rules.blocks(items))
+        most_items = self.source.batch_size
+        smaller_blocks = blocks.flat_map(lambda rules: rules.blocks(most_items))
         return look_up(smaller_blocks, query, self.source, self.shards)
 
 

@@ -232,7 +232,7 @@ class Destination:
             return is_our_manifest(self.files, f"{self.path}/{self.manifest}")
         if POINTER in names and self._swapping_workspace():
             return self._pointed_to() is not None
-        return not names or POINTER in names
+        return not names or POINTER in names  # a pointer to no workspace marks a first write
 
     def _check_owner(self, workspace: str) -> None:
         # Without its owner file, the workspace was taken away, even if a writer has made it again.

@@ -151,6 +151,15 @@ def test_files_may_have_their_columns_in_any_order(read, save):
     assert read(folder / "*.csv", **LONG) == [["crème", "tea"], ["jam", "tea"]]
 
 
+@pytest.mark.parametrize("start", ["CHICKEN,DUCK,RICE", "FEA1,tea", "x" * 255 + ",mustard"])
+def test_words_are_not_taken_for_the_signs_of_other_formats(read, save, start):
+    assert read(save(start + "\n")) == [sorted(start.split(","))]
+
+
+def test_a_name_in_the_header_may_hold_another_separator(read, save):
+    assert read(save("order;item;price, EUR\n1;tea;2,5\n"), **LONG) == [["tea"]]
+
+
 def test_segments_weights_and_keys(rows, save):
     path = save("Order,Item,Shop,N\n1,a,x,2\n1,b,x,2.0\n1,c,,3\n,d,x,1\n")
     assert rows(path, **LONG, segment_cols=["shop"], weight_col="n", keep_key=True) == [

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from fpdist.errors import UsageError
-from fpdist.inputs.recipe import Recipe, for_item_table, split_keywords
+from fpdist.inputs.item_info_options import for_item_table
+from fpdist.inputs.recipe import Recipe, split_keywords
 from fpdist.settings import PARAMETERS, Settings
 from fpdist.store.kinds import Kind
 

@@ -166,6 +166,7 @@ def summarised_rows(task: Any, index: int, blocks: Iterator[Any]) -> Iterator[Ro
 
 
 def in_batches(_: int, rows: Iterator[Row]) -> Iterator[pa.RecordBatch]:
+    """A task that packs rows into batches of a few megabytes, which `mapInArrow` must be given."""
     waiting, size = [], 0
     for row in rows:
         waiting.append(row)

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from fpdist.columns import ITEMS
 from fpdist.errors import DataError, UsageError
-from fpdist.inputs import cells, item_names
+from fpdist.inputs import cells, formats, item_names
 from fpdist.inputs.baskets import Baskets
 from fpdist.inputs.cleaning import Cleaning
 from fpdist.inputs.inheritance import as_record
@@ -19,7 +19,6 @@ from fpdist.inputs.rows import Rows
 from fpdist.inputs.sequences import events, lists, nested
 from fpdist.inputs.sequences.arranged import Arranged
 from fpdist.inputs.sequences.recipe import SequenceRecipe
-from fpdist.inputs.sources import formats
 from fpdist.inputs.sources.opening import explained, locate, open_table
 from fpdist.inputs.sources.table import Table
 from fpdist.settings.sequences import SEQUENCE

@@ -1,4 +1,4 @@
-"""From a recipe's path to a table. A new format of files is added here and in `formats`."""
+"""From a recipe's path to a table. A new format is added here and in `inputs.formats`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,9 +7,10 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from fpdist.errors import DataError, UsageError
+from fpdist.inputs import formats
 from fpdist.inputs.recipe import Recipe
 from fpdist.inputs.secrets import redact
-from fpdist.inputs.sources import formats, lakehouse, listing
+from fpdist.inputs.sources import lakehouse, listing
 from fpdist.inputs.sources.columnar import ColumnarTable
 from fpdist.inputs.sources.listing import Listing, list_files
 from fpdist.inputs.sources.storage import HADOOP_CODECS, Disk, Storage, codec, local_path
@@ -60,7 +61,7 @@ def locate(recipe: Recipe, spark: "SparkSession | None") -> Source:
     if kind not in (None, lakehouse.SINK) and format is None:
         return _readable(Source(str(kind), None, spark))
     files = list_files(storage, recipe)
-    format = format or formats.format_of(files, recipe.path)
+    format = format or _format_of(files, recipe.path)
     if kind == lakehouse.SINK:
         if spark is None:
             raise NeedsSpark("the log of a streaming sink")
@@ -102,6 +103,22 @@ def explained(recipe: Recipe) -> Iterator[None]:
         yield
     except OSError as error:
         raise DataError(redact(f"The input cannot be read: {error}", recipe.options)) from None
+
+
+def _format_of(files: Listing, given: str) -> str:
+    """By their names, or else by the first bytes of one. `given` is the path that was listed."""
+    unpacked = {file: file.rpartition(".")[0] if codec(file) else file for file in files.paths}
+    examples = {formats.by_name(name): file for file, name in unpacked.items()}
+    if len(examples) > 1:
+        one, other, *_ = examples.values()
+        raise UsageError(
+            f"{given} holds files of several kinds, such as {one} and {other}. "
+            "Choose among them with a glob, such as '*.csv', or give `format`."
+        )
+    ((format, file),) = examples.items()
+    return (
+        formats.by_start(files.storage.start(file, 1 << 10)) if format == formats.TEXT else format
+    )
 
 
 def _storage(recipe: Recipe, spark: "SparkSession | None") -> Storage:

@@ -9,21 +9,17 @@ import pyarrow.compute as pc
 
 from fpdist.arrays.dictionary import as_items
 from fpdist.columns import CUSTOMER, HOLDS, VALUE
-from fpdist.fpgrowth.count import Counted, count
 from fpdist.inputs.baskets import Baskets
-from fpdist.model.fit import have_one_size, left_out
+from fpdist.model.fit import left_out
 from fpdist.model.model import Model
 from fpdist.model.options import for_itemsets_alone
-from fpdist.model.questions.new_baskets import check_types
+from fpdist.model.questions.new_baskets import check_types, encoded
 from fpdist.rules.evaluate import evaluated
 from fpdist.rules.hit_rate import hit_rate as count_hits
 from fpdist.rules.recommend import check_k
 from fpdist.rules.support import Supersets
-from fpdist.settings import Settings
 from fpdist.store.findings import Findings, LargeTable
 from fpdist.store.kinds import EVALUATION, RULES
-
-_NO_ITEM_IS_THIS_FREQUENT = 2**60
 
 
 def hit_rate(model: Model, baskets: Baskets, k: int = 5, fill: bool = False) -> dict[str, Any]:
@@ -47,7 +43,7 @@ def evaluate(
         value_col=VALUE if VALUE in baskets.schema.names else None,
         customer_col=CUSTOMER if CUSTOMER in baskets.schema.names else None,
     )
-    counted, schema = _encoded(model, baskets, settings), model.schema()
+    counted, schema = encoded(model, baskets, settings), model.schema()
     try:
         counted.totals.require(min_baskets)
         rules, new = model.for_counts_alone().rules(), Supersets(counted.baskets, counted.totals)
@@ -78,18 +74,6 @@ def evaluate(
         "left_out": left_out(counted.totals),
     }
     return Findings(EVALUATION, {RULES: table}, record, model.names)
-
-
-def _encoded(model: Model, baskets: Baskets, settings: Settings) -> Counted:
-    """As mining's first step leaves them. It finds no items: the model's are the ones to count."""
-    encoding = Settings(
-        min_count=_NO_ITEM_IS_THIS_FREQUENT,
-        max_basket_size=settings.max_basket_size,
-        worker_memory_mb=settings.worker_memory_mb,
-        value_col=settings.value_col,
-        customer_col=settings.customer_col,
-    )
-    return count(baskets.batches, baskets.schema, encoding, model.taxonomy, have_one_size(baskets))
 
 
 def _outcomes(min_confidence: float, rules: pa.RecordBatch) -> list[int]:

@@ -96,7 +96,10 @@ def of_comparison(findings: Findings, spelling: Spelling = str) -> Display:
     )
     advice, tables = None, []
     if not (record["itemsets_before"] or record["itemsets_after"]):
-        advice = "No itemset passed the thresholds on either side. Lower min_support or min_count."
+        advice = spell(
+            "No itemset passed the thresholds on either side. Lower `min_support` or `min_count`.",
+            spelling,
+        )
     for table, measure, sides in (
         ("itemsets", "support", [ITEMS]),
         ("rules", "confidence", [ANTECEDENT, CONSEQUENT]),

@@ -16,7 +16,7 @@ from fpdist.store.findings import Findings
 from fpdist.store.kinds import PATTERNS, RULES, numbers, one_way_lead
 
 Score = Callable[[pa.RecordBatch], Any]
-"""For each row, its first key in the table's order, or 0 if it is not wanted."""
+"""For each row, its first key in the table's order: a whole number, below 1 if it is not wanted."""
 
 
 def one_way_rules(findings: Findings, rows: int) -> pa.Table:

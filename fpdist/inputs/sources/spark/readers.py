@@ -11,10 +11,10 @@ from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 
 from fpdist.errors import DataError, UsageError
+from fpdist.inputs.formats import COLUMNAR, LISTED
 from fpdist.inputs.recipe import Recipe
 from fpdist.inputs.secrets import redact
 from fpdist.inputs.sources import globs, lakehouse
-from fpdist.inputs.sources.formats import COLUMNAR
 from fpdist.inputs.sources.listing import Listing
 from fpdist.inputs.sources.spark.columnar import SparkColumnarTable
 from fpdist.inputs.sources.spark.frame import FrameTable
@@ -83,8 +83,8 @@ def _explained(recipe: Recipe, format: str) -> Iterator[None]:
 
 def _no_source(format: str) -> UsageError:
     message = (
-        f"Spark has no source for the `format` {format!r}. Built in are parquet, orc, json, csv, "
-        "tsv, excel, fimi, spmf, jdbc and table. For another, give spark-submit its package."
+        f"Spark has no source for the `format` {format!r}. Built in are {LISTED}, jdbc and "
+        "table. For another, give spark-submit its package."
     )
     if format == lakehouse.DELTA:
         message += " Or read a local table without Spark: pip install 'fpdist[delta]'."

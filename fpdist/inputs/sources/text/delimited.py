@@ -11,10 +11,10 @@ import pyarrow as pa
 
 from fpdist.errors import DataError, UsageError
 from fpdist.inputs.column_names import unnamed
+from fpdist.inputs.formats import EXCEL, TEXT
 from fpdist.inputs.hints import mended_by
 from fpdist.inputs.printed_lists import are_lists
 from fpdist.inputs.recipe import Recipe
-from fpdist.inputs.sources.formats import EXCEL, TEXT
 from fpdist.inputs.sources.listing import Listing
 from fpdist.inputs.sources.storage import Piece, codec
 from fpdist.inputs.sources.table import SAMPLE_ROWS
@@ -185,7 +185,9 @@ class Delimited:
         if format in ("fimi", "spmf"):
             return self._spaces(format, sample)
         if self.has_header:
-            return delimited, Dialect.of(recipe, separators.of_baskets(sample[:1], candidates))
+            return delimited, Dialect.of(
+                recipe, separators.of_header("".join(sample[:1]), candidates)
+            )
         if is_table and (format != TEXT or separators.is_delimited(sample)):
             sep = separators.of_table(sample, candidates, recipe.item_sep)
             return delimited, Dialect.of(recipe, sep)
@@ -217,10 +219,10 @@ class Delimited:
     def _form_of(self, file: str) -> Form:
         head = self.decoder.head(self.listing.storage, file)
         lines, dialect = head.lines[self.decoder.skip_rows :], self.form.dialect
-        first = [line for line in lines if line.strip()][:1]
+        first = next(filter(str.strip, lines), "")
         has_own = self.format in ("csv", "tsv") and not given_separator(self.recipe)
-        if has_own and first and dialect.sep not in first[0]:
-            sep = separators.of_baskets(first, separators.in_order(self.format))
+        if has_own and first:
+            sep = separators.of_header(first, separators.in_order(self.format))
             dialect = Dialect.of(self.recipe, sep)
         header = next(dialect.rows(lines), None)
         return self.form if header is None else Form(dialect, tuple(header.cells))

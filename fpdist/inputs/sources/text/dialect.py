@@ -117,11 +117,13 @@ class Dialect:
     ) -> tuple[pa.Table | None, bytes]:
         """Some columns of the lines that Arrow reads rightly, and the lines that are left."""
         rest, lines = b"", None
+        # A row to add at the end: if the last line leaves a quote open, it swallows this one.
+        sentinel = self.sep.encode() * (width - 1) + b" \n"
         if not self.sep.isascii():
             return None, chunk
         if self.quote and self.quote.encode() in chunk:
             chunk, rest, lines = self._set_apart_odd_quotes(chunk)
-            chunk += self.sep.encode() * (width - 1) + b" \n"  # a last open quote would swallow it
+            chunk += sentinel
         text = pa.dictionary(pa.int32(), pa.string())
         try:
             table = pyarrow.csv.read_csv(
@@ -147,7 +149,7 @@ class Dialect:
         if lines is None:
             return table, chunk if table is None else b""
         if table is None or table.num_rows != lines + 1:
-            return None, chunk[: -width - 1] + rest
+            return None, chunk.removesuffix(sentinel) + rest
         return table[:-1], rest
 
     def _set_apart_odd_quotes(self, chunk: bytes) -> tuple[bytes, bytes, int]:

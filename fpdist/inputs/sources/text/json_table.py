@@ -21,9 +21,9 @@ from fpdist.engine.dataset import Dataset
 from fpdist.errors import DataError
 from fpdist.inputs import cells
 from fpdist.inputs.column_names import fold
+from fpdist.inputs.formats import JSON
 from fpdist.inputs.recipe import Recipe
 from fpdist.inputs.sources.file_table import FileTable
-from fpdist.inputs.sources.formats import JSON
 from fpdist.inputs.sources.listing import Listing, Partitions
 from fpdist.inputs.sources.storage import Piece
 from fpdist.inputs.sources.table import SAMPLE_ROWS, PerFile

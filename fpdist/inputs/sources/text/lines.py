@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 
 from fpdist.errors import DataError, UsageError
 from fpdist.inputs import cells
+from fpdist.inputs.formats import EXCEL, refuse_other_format
 from fpdist.inputs.recipe import Recipe
-from fpdist.inputs.sources.formats import EXCEL, refuse_other_format
 from fpdist.inputs.sources.storage import Piece, Storage
 from fpdist.inputs.sources.text.workbook import sheet_as_csv
 

@@ -36,7 +36,7 @@ def is_delimited(lines: Sequence[str]) -> bool:
 
 
 def of_baskets(lines: Sequence[str], candidates: str) -> str:
-    """For a basket a line, or for a header."""
+    """For a basket a line."""
     bare = [re.sub(_QUOTED, "x", line) for line in lines]
     lines_with = {sep: [line for line in bare if sep in line] for sep in candidates}
     sep, *rivals = [sep for sep in candidates if lines_with[sep]] or [candidates[0]]
@@ -44,6 +44,11 @@ def of_baskets(lines: Sequence[str], candidates: str) -> str:
         if len(lines_with[rival]) >= max(2, len(lines_with[sep])):
             raise _ambiguous(sep, rival, lines_with[rival][0])
     return sep
+
+
+def of_header(line: str, candidates: str) -> str:
+    """The commonest in it, since a name may hold another, as in order;item;price, EUR."""
+    return max(candidates, key=re.sub(_QUOTED, "x", line).count)
 
 
 def of_table(lines: Sequence[str], candidates: str, item_sep: str | None) -> str:

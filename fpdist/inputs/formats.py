@@ -1,10 +1,8 @@
-"""Which format files have, by their names or else by their first bytes."""
+"""The formats that we read ourselves, and how a file's name or first bytes tell its format."""
 
 import re
 
-from fpdist.errors import DataError, UsageError
-from fpdist.inputs.sources.listing import Listing
-from fpdist.inputs.sources.storage import codec
+from fpdist.errors import DataError
 
 TEXT = "text"
 """The format of a file whose name and first bytes tell no more than that."""
@@ -13,6 +11,7 @@ DELIMITED = ("csv", "tsv", "fimi", "spmf", EXCEL, TEXT)
 COLUMNAR = ("parquet", "orc")
 OURS = (*DELIMITED, JSON, *COLUMNAR)
 """The formats of files that need no Spark."""
+LISTED = ", ".join(name for name in OURS if name != TEXT)
 
 _BY_EXTENSION = {
     **dict.fromkeys(["parquet", "parq", "pq"], "parquet"),
@@ -21,6 +20,8 @@ _BY_EXTENSION = {
     **dict.fromkeys(["xlsx", "xlsm", "xlsb", "xls", "ods"], EXCEL),
     **{name: name for name in ["csv", "orc", "avro", "fimi", "spmf"]},
 }
+_OTHER_NAMES = {"jsonl": JSON, "ndjson": JSON, "dat": "fimi"}
+_OTHER_NAMES |= dict.fromkeys(["xlsx", "xls", "ods"], EXCEL)
 _BY_START = {rb"PAR1\x15": "parquet", rb"ORC.*\0": "orc", rb"Obj\x01": "avro", rb'\{"': JSON}
 
 _EXPORT = ", which fpdist does not read. Export the data as CSV or Parquet"
@@ -30,12 +31,13 @@ _NOT_TEXT = {
     rb"\x1f\x8b": "compressed with gzip. Give it a name that ends in .gz",
     rb"BZh\d1AY": "compressed with bzip2. Give it a name that ends in .bz2",
     rb"\x28\xb5\x2f\xfd": "compressed with Zstandard. Give it a name that ends in .zst",
-    rb"\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x04\x22\x4d\x18|.{257}ustar": "an archive. Unpack it",
+    rb"\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x04\x22\x4d\x18|.{257}ustar(?:\0|  \0)": "an archive. "
+    "Unpack it",
     rb"PAR1\x15": "Parquet. Set `format` to parquet",
     rb"\s*<(?i:!doctype|html|table|\?xml)": "a web page or XML" + _EXPORT,
     rb"\s*```": "a code block of Markdown. Delete the lines of backticks around it",
-    rb"ARROW1|FEA1|\xff\xff\xff\xff": "an Arrow or Feather file" + _EXPORT,
-    rb"SQLite format|.{8}DUCK": "a database" + _EXPORT,
+    rb"ARROW1\0|FEA1.{0,8}\0|\xff\xff\xff\xff": "an Arrow or Feather file" + _EXPORT,
+    rb"SQLite format 3\0|.{8}DUCK.\0": "a database" + _EXPORT,
     rb"%PDF|\{\\rtf": "a PDF or RTF document" + _EXPORT,
     rb"X\n\0\0|RD[XA]\d\n": "a data file of R" + _EXPORT,
     rb"<stata_dta>|[\x71-\x73][\x01\x02]\x01\0": "a data file of Stata" + _EXPORT,
@@ -59,19 +61,18 @@ def family(format: str | None) -> str | None:
     return TEXT if format in DELIMITED and format != EXCEL else format
 
 
-def format_of(listing: Listing, given: str) -> str:
-    """`given` is the path that the files were listed from."""
-    examples = {_by_name(file): file for file in listing.paths}
-    if len(examples) > 1:
-        one, other, *_ = examples.values()
-        raise UsageError(
-            f"{given} holds files of several kinds, such as {one} and {other}. "
-            "Choose among them with a glob, such as '*.csv', or give `format`."
-        )
-    ((format, file),) = examples.items()
-    if format != TEXT:
-        return format
-    start = listing.storage.start(file, 1 << 10)
+def named(given: str) -> str:
+    """The format that a user means. One that we do not know may be the name of a Spark class."""
+    name = _OTHER_NAMES.get(given.lower(), given.lower())
+    return name if name in (*OURS, "delta", "jdbc", "table") else given
+
+
+def by_name(file: str) -> str:
+    """The name is without any ending of a compression."""
+    return _BY_EXTENSION.get(file.rpartition(".")[2].lower(), TEXT)
+
+
+def by_start(start: bytes) -> str:
     return next((name for sign, name in _BY_START.items() if re.match(sign, start, re.S)), TEXT)
 
 
@@ -81,8 +82,3 @@ def refuse_other_format(file: str, start: bytes) -> None:
     for sign, what in _NOT_TEXT.items():
         if re.match(sign, start, re.S):
             raise DataError(f"{file} is {what}.")
-
-
-def _by_name(file: str) -> str:
-    name = file.rpartition(".")[0] if codec(file) else file
-    return _BY_EXTENSION.get(name.rpartition(".")[2].lower(), TEXT)

@@ -4,10 +4,16 @@ import itertools
 import json
 from contextlib import suppress
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
+from deltalake import write_deltalake
 
 from fpdist import FPGrowth, FPGrowthModel, mine
 from fpdist.engine.spark.hadoop import HadoopFiles
+from fpdist.errors import UsageError
+from fpdist.inputs.pipeline import read_baskets
+from fpdist.inputs.recipe import Recipe
 from fpdist.store.publish import publishing
 from tests.running import RETAIL, counts, manifest, rows
 
@@ -56,6 +62,33 @@ def test_mine_overwrite_export_report_load_and_recommend(
     on_spark("recommend", out, new, "-o", f"{home}/offers", "--top=1", "--export=csv")
     (row,) = rows(servers.copy(f"{home}/offers", tmp_path / "offers") / "recommendations")
     assert [best["item"] for best in row["recommendations"]] == ["39"]
+
+
+def test_the_files_of_a_folder_are_listed_and_read(servers, home, tmp_path):
+    files = {"day=1/a b.parquet": "tea", "day=2/a.parquet": "jam", "old/a.parquet": "gone"}
+    for name, item in files.items():
+        (tmp_path / "in" / name).parent.mkdir(parents=True)
+        column = "item" if item == "tea" else "Item"
+        pq.write_table(pa.table({"no": [1], column: [item]}), tmp_path / "in" / name)
+    (tmp_path / "in" / "day=1" / "_a.csv").write_text("no,item\n")
+    for name, text in {"a.csv": "no,item\n1,tea\n", "b.csv": 'item;no\n"a\nb";1\n'}.items():
+        (tmp_path / "in" / "old" / name).write_text(text)
+    write_deltalake(tmp_path / "in" / "lake", pa.table({"no": [1], "item": ["x"]}))
+    folder = servers.copy(tmp_path / "in", f"{home}/in")
+
+    def read(path, **options):
+        recipe = Recipe.of(path, basket_col="no", item_col="item", **options)
+        baskets = read_baskets(recipe, spark=servers.spark)
+        found = [row for batch in baskets.batches.collect() for row in batch.to_pylist()]
+        return baskets, sorted((row.get("segment_0"), sorted(row["items"])) for row in found)
+
+    baskets, found = read(folder, segment_cols="day")
+    assert found == [(1, ["tea"]), (2, ["jam"])]
+    assert baskets.description["passed_over_count"] == 2
+    assert read(folder, where="day > 1")[1] == [(None, ["jam"])]
+    assert read(f"{folder}/{{old,none}}/[^c].csv")[1] == [(None, ["a\nb", "tea"])]
+    with pytest.raises(UsageError, match="Delta table"):
+        read(f"{folder}/lake/*.parquet")
 
 
 def test_exports_are_text_where_hadoop_compresses_output(servers, on_spark, tmp_path):

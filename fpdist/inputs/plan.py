@@ -12,7 +12,6 @@ from fpdist.inputs.column_names import find_column, named_like_a_customer
 from fpdist.inputs.grouping import Exchange
 from fpdist.inputs.inheritance import as_record
 from fpdist.inputs.layouts.attributes import Attributes
-from fpdist.inputs.layouts.cuts import choose_cuts
 from fpdist.inputs.layouts.maker import BasketMaker
 from fpdist.inputs.layouts.roles import PADDED, assign_roles
 from fpdist.inputs.recipe import ATTRIBUTES, BASKETS, LONG, ONE_HOT, Recipe
@@ -138,6 +137,8 @@ class Plan:
         """Unless the cuts are given, this reads the rows once more."""
         columns, recipe, cuts = self.roles.items, self.recipe, self.recipe.attributes
         if cuts is None:
+            from fpdist.inputs.layouts.cuts import choose_cuts  # few runs need it
+
             cuts = choose_cuts(
                 blocks,
                 columns,

@@ -11,7 +11,6 @@ from fpdist.inputs import formats
 from fpdist.inputs.recipe import Recipe
 from fpdist.inputs.secrets import redact
 from fpdist.inputs.sources import lakehouse, listing
-from fpdist.inputs.sources.columnar import ColumnarTable
 from fpdist.inputs.sources.listing import Listing, list_files
 from fpdist.inputs.sources.storage import HADOOP_CODECS, Disk, Storage, codec, local_path
 from fpdist.inputs.sources.table import Table
@@ -91,6 +90,8 @@ def open_table(source: Source, recipe: Recipe, as_table: bool = False) -> Table:
 
         return open_on_spark(source.spark, recipe, format, files)
     if files:
+        from fpdist.inputs.sources.columnar import ColumnarTable
+
         return ColumnarTable(files, format)
     from fpdist.inputs.sources.delta import LocalDeltaTable
 

@@ -149,13 +149,14 @@ class _FileParser:
     def _is_no_data(self, columns: dict[int, pa.Array]) -> cells.Numbers:
         found = np.zeros(len(columns[self.read[0]]), bool)
         for row in self.no_data:
-            same = np.ones(len(found), bool)
-            for n, column in columns.items():
-                text = row[n] if n < len(row) else ""
-                same &= np.asarray(_equal(column, text) if text else column.is_null())
-                if not same.any():
-                    break
-            found |= same
+            texts = {n: row[n] if n < len(row) else "" for n in columns}
+            if all(_may_hold(columns[n], text) for n, text in texts.items()):
+                same = np.ones(len(found), bool)
+                for n, text in texts.items():
+                    same &= np.asarray(_equal(columns[n], text))
+                    if not same.any():
+                        break
+                found |= same
         return found
 
     def _refuse_misfits(self, misfits: pa.ListArray) -> None:
@@ -170,10 +171,15 @@ class _FileParser:
                 )
 
 
+def _may_hold(column: pa.Array, text: str) -> bool:
+    """False where that can be told without looking at each row, as it nearly always can."""
+    if not text:
+        return bool(column.null_count)
+    return not pa.types.is_dictionary(column.type) or column.dictionary.index(text).as_py() >= 0
+
+
 def _equal(column: pa.Array, text: str) -> pa.Array:
-    if not pa.types.is_dictionary(column.type):
-        return pc.equal(column, text).fill_null(False)
-    return pc.equal(column.indices, column.dictionary.index(text).as_py()).fill_null(False)
+    return pc.equal(column, text).fill_null(False) if text else column.is_null()
 
 
 def _has_empty_cells(block: pa.Table) -> bool:

@@ -45,6 +45,7 @@ def compare(**values: Any) -> None:
     """
     settings = build_settings(values)
     request = Request.of(COMPARISON, values, *_sides(values))
+    request.source.check_layout()
     with _naming_conditions(values), started(request, settings) as job:
         from fpdist.cli.work.questions import run_compare  # while any JVM starts
 

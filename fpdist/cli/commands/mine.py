@@ -39,6 +39,7 @@ def mine(**values: Any) -> None:
     """
     settings = build_settings(values)
     request = Request.of(MINING, values, {"path": values["input"]})
+    request.source.check_layout()
     with started(request, settings) as job:
         from fpdist.cli.work.mine import run  # while any JVM starts
 
